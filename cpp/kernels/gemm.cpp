@@ -1,0 +1,138 @@
+#include "kernels/gemm.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "kernels/read_ahead.hpp"
+#include "kernels/tile.hpp"
+#include "runtime/matrix.hpp"
+#include "runtime/parallel.hpp"
+
+namespace semiaxis {
+namespace {
+
+// A constant, so that the rows of a tile are at fixed offsets from one pointer.
+template <class T>
+constexpr Index kLeftStride = padded_stride<T>(tuning::kProductDepth<T>);
+
+// `target` may be smaller than the tile.
+template <class T, Index kRows, Index kVectors>
+void update_tile(const T* left, const T* right, Index strip_stride, Index depth, Rows<T> target,
+                 Update update) {
+  const auto tile = multiply_tile<T, kRows, kVectors>(
+      {0, depth}, [=](Index i, Index k) { return left[i * kLeftStride<T> + k]; },
+      [=](Index k, Index v) { return Vec<T>::load(right + v * strip_stride + k * kLanes<T>); });
+  const Vec<T> sign = Vec<T>::all(update == Update::kSubtract ? T{-1} : T{1});
+  const bool assign = update == Update::kAssign;
+  const Index last_lanes = target.cols - (kVectors - 1) * kLanes<T>;
+  SEMIAXIS_UNROLL
+  for (Index i = 0; i < kRows; ++i) {
+    if (i >= target.rows) break;
+    SEMIAXIS_UNROLL
+    for (Index v = 0; v < kVectors; ++v) {
+      T* to = target[i] + v * kLanes<T>;
+      if (v < kVectors - 1 || last_lanes == kLanes<T>) {
+        (assign ? tile[i][v] : mul_add(sign, tile[i][v], Vec<T>::load(to))).store(to);
+      } else {
+        (assign ? tile[i][v] : mul_add(sign, tile[i][v], Vec<T>::load_first(to, last_lanes)))
+            .store_first(to, last_lanes);
+      }
+    }
+  }
+}
+
+template <class T>
+void multiply_block(const T* left, const Strips<T>& right, Range depth, Rows<T> result,
+                    Update update, const View& upcoming) {
+  constexpr Index kTileCols = tuning::kTileVectors * kLanes<T>;
+  ReadAhead read_ahead(upcoming,
+                       ceil_div(result.cols, kTileCols) * ceil_div(result.rows, tuning::kTileRows));
+  for (Index col = 0; col < result.cols; col += kTileCols) {
+    for (Index row = 0; row < result.rows; row += tuning::kTileRows) {
+      const Rows<T> target = result.block(Range{0, result.rows}.part(row, tuning::kTileRows),
+                                          Range{0, result.cols}.part(col, kTileCols));
+      read_ahead.step();
+      with_tile_shape(
+          target.rows, ceil_div(target.cols, kLanes<T>), [&]<Index kRows, Index kVectors>() {
+            update_tile<T, kRows, kVectors>(left + row * kLeftStride<T>,
+                                            right.at(depth.start, col / kLanes<T>),
+                                            right.strip_stride, depth.size, target, update);
+          });
+    }
+  }
+}
+
+// The rows `span` of the product, through one block of scratch memory.
+template <class T>
+void multiply_span(const Operand<T>& left, const Strips<T>& right, Range span, Index block_rows,
+                   Rows<T> result, Update update, T* scratch,
+                   const std::function<void(Rows<T>)>& finish) {
+  const Range all_depth{0, left.view.cols};
+  const Index block_depth = even_piece(all_depth.size, tuning::kProductDepth<T>, kLanes<T>);
+  for (Index offset = 0; offset < span.size; offset += block_rows) {
+    const Range rows = span.part(offset, block_rows);
+    // The last tile reads rows that are never stored. Stale subnormal values would slow it.
+    std::fill(scratch + rows.size * kLeftStride<T>,
+              scratch + round_up(rows.size, tuning::kTileRows) * kLeftStride<T>, T{0});
+    for (Index first = 0; first < all_depth.size; first += block_depth) {
+      const Range depth = all_depth.part(first, block_depth);
+      pack(left, rows, depth, Strips<T>::row_major(scratch, kLeftStride<T>));
+      View upcoming;
+      if (depth.end() < all_depth.size) {
+        upcoming = left.view.block(rows, all_depth.part(depth.end(), block_depth));
+      } else if (rows.end() < span.end()) {
+        upcoming = left.view.block(span.part(offset + block_rows, block_rows),
+                                   all_depth.part(0, block_depth));
+      }
+      multiply_block(scratch, right, depth, result.slice(rows),
+                     first > 0 && update == Update::kAssign ? Update::kAdd : update, upcoming);
+    }
+    if (all_depth.size == 0 && update == Update::kAssign) fill(result.slice(rows), T{0});
+    if (finish) finish(result.slice(rows));
+  }
+}
+
+}  // namespace
+
+template <class T>
+PackedRight<T>::PackedRight(const View& matrix)
+    : storage_(Strips<T>::contiguous_size(matrix.rows, matrix.cols)),
+      strips_(Strips<T>::contiguous(storage_.data(), matrix.rows)) {
+  const Index width = 8 * kLanes<T>;
+  const Index tasks = ceil_div(matrix.cols, width);
+  const int threads = threads_for(tasks, work_of(matrix.rows, matrix.cols, tuning::kReadCost));
+  parallel_for(tasks, threads, [&](Index task, int /*seat*/) {
+    const Range cols = piece(matrix.cols, width, task);
+    pack(Operand<T>{matrix}, {0, matrix.rows}, cols,
+         Strips<T>::contiguous(strips_.at(0, cols.start / kLanes<T>), matrix.rows));
+  });
+}
+
+template <class T>
+void multiply(const Operand<T>& left, const PackedRight<T>& right, Rows<T> result, Update update,
+              const std::function<void(Rows<T>)>& finish) {
+  const double row_work = work_of(left.view.cols + 1, result.cols + tuning::kReadCost);
+  const int threads = threads_for(ceil_div(result.rows, tuning::kTileRows),
+                                  row_work * static_cast<double>(result.rows));
+  // No row's result depends on how the rows are grouped, so this may follow the thread count.
+  const Index share = ceil_div(result.rows, threads == 1 ? 1 : 2 * Index{threads});
+  const Index block_rows = even_piece(share, tuning::kProductRows, tuning::kTileRows);
+  const auto blocks_by_work = static_cast<Index>(tuning::kProductTaskWork / row_work) / block_rows;
+  const Index task_rows =
+      block_rows * std::max<Index>(1, std::min(blocks_by_work, share / block_rows / 4));
+
+  std::vector<Buffer<T>> scratch(threads);
+  parallel_for(ceil_div(result.rows, task_rows), threads, [&](Index task, int seat) {
+    multiply_span(left, right.strips(), piece(result.rows, task_rows, task), block_rows, result,
+                  update, scratch[seat].reserve(block_rows * kLeftStride<T>), finish);
+  });
+}
+
+template class PackedRight<float>;
+template class PackedRight<double>;
+template void multiply(const Operand<float>&, const PackedRight<float>&, Rows<float>, Update,
+                       const std::function<void(Rows<float>)>&);
+template void multiply(const Operand<double>&, const PackedRight<double>&, Rows<double>, Update,
+                       const std::function<void(Rows<double>)>&);
+
+}  // namespace semiaxis

@@ -1,0 +1,32 @@
+// General matrix products, with a left operand that is read once, block by block.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "kernels/pack.hpp"
+
+namespace semiaxis {
+
+enum class Update : std::uint8_t { kAssign, kAdd, kSubtract };
+
+// A right operand, packed once for any number of products.
+template <class T>
+class PackedRight {
+ public:
+  explicit PackedRight(const View& matrix);
+
+  [[nodiscard]] const Strips<T>& strips() const { return strips_; }
+
+ private:
+  Buffer<T> storage_;
+  Strips<T> strips_;
+};
+
+// result (=, += or -=) left * right, in parallel. `finish`, if given, is called on each finished
+// block of rows while that is still in cache.
+template <class T>
+void multiply(const Operand<T>& left, const PackedRight<T>& right, Rows<T> result,
+              Update update = Update::kAssign, const std::function<void(Rows<T>)>& finish = {});
+
+}  // namespace semiaxis

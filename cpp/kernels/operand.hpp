@@ -1,0 +1,73 @@
+// A matrix that is centred and scaled as it is read, and never stored in that form.
+#pragma once
+
+#include "kernels/simd.hpp"
+#include "runtime/buffer.hpp"
+#include "runtime/view.hpp"
+
+namespace semiaxis {
+
+// Maps each value x of a feature to  (x * unit - mean - mean_low) * scale.
+//
+// `unit` is a power of two that keeps the subtraction from overflowing. The mean comes in two
+// parts because, far from zero, one number cannot hold it as finely as the spread requires.
+template <class T>
+class FeatureMap {
+ public:
+  explicit FeatureMap(Index features)
+      : stride_(round_up(features, kLanes<T>) + kLanes<T>), terms_(4 * stride_, T{0}) {}
+
+  void set(Index feature, double unit, double mean, double mean_low, double scale) {
+    const auto shift = static_cast<T>(mean);
+    const double remainder = (mean - static_cast<double>(shift)) + mean_low;
+    terms_[feature] = static_cast<T>(unit);
+    terms_[stride_ + feature] = -shift;
+    terms_[2 * stride_ + feature] = static_cast<T>(scale);
+    terms_[3 * stride_ + feature] = static_cast<T>(-remainder * scale);
+  }
+
+  struct Terms {
+    Vec<T> unit, minus_shift, scale, offset;
+
+    SEMIAXIS_INLINE Vec<T> operator()(Vec<T> x) const {
+      return mul_add(mul_add(x, unit, minus_shift), scale, offset);
+    }
+  };
+
+  // The map of the features from `first` on, one in each lane.
+  [[nodiscard]] SEMIAXIS_INLINE Terms across_lanes(Index first) const {
+    const T* at = terms_.data() + first;
+    return {Vec<T>::load(at), Vec<T>::load(at + stride_), Vec<T>::load(at + 2 * stride_),
+            Vec<T>::load(at + 3 * stride_)};
+  }
+
+  // The map of one feature, in every lane.
+  [[nodiscard]] SEMIAXIS_INLINE Terms in_all_lanes(Index feature) const {
+    const T* at = terms_.data() + feature;
+    return {Vec<T>::all(at[0]), Vec<T>::all(at[stride_]), Vec<T>::all(at[2 * stride_]),
+            Vec<T>::all(at[3 * stride_])};
+  }
+
+ private:
+  Index stride_;
+  Buffer<T> terms_;
+};
+
+template <class T>
+struct Operand {
+  View view;
+  const FeatureMap<T>* map = nullptr;  // Null leaves the values as they are.
+  bool features_are_rows = false;
+  Index first_feature = 0;
+
+  [[nodiscard]] Operand transposed() const {
+    return {view.transposed(), map, !features_are_rows, first_feature};
+  }
+
+  [[nodiscard]] Operand slice(Range rows) const {
+    return {view.block(rows, {0, view.cols}), map, features_are_rows,
+            first_feature + (features_are_rows ? rows.start : 0)};
+  }
+};
+
+}  // namespace semiaxis

@@ -1,0 +1,153 @@
+// The vector type that every kernel is written in: Eigen's widest packet, with operators.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <type_traits>
+
+#include "kernels/eigen.hpp"
+#include "runtime/index.hpp"
+
+#ifdef __GNUC__
+#define SEMIAXIS_INLINE inline __attribute__((always_inline))
+#define SEMIAXIS_UNROLL _Pragma("GCC unroll 32")
+#else
+#define SEMIAXIS_INLINE __forceinline
+#define SEMIAXIS_UNROLL
+#endif
+
+namespace semiaxis {
+
+namespace packet = Eigen::internal;
+
+template <class T>
+inline constexpr Index kLanes = packet::packet_traits<T>::size;
+
+template <class T>
+struct Vec {
+  using Packet = typename packet::packet_traits<T>::type;
+  Packet lanes;
+
+  static SEMIAXIS_INLINE Vec all(T value) { return {packet::pset1<Packet>(value)}; }
+  static SEMIAXIS_INLINE Vec zero() { return all(T{0}); }
+  static SEMIAXIS_INLINE Vec load(const T* from) { return {packet::ploadu<Packet>(from)}; }
+  SEMIAXIS_INLINE void store(T* to) const { packet::pstoreu(to, lanes); }
+
+  // These two touch only the first `count` lanes in memory. The other lanes load as zero.
+  static SEMIAXIS_INLINE Vec load_first(const T* from, Index count);
+  SEMIAXIS_INLINE void store_first(T* to, Index count) const;
+
+  [[nodiscard]] SEMIAXIS_INLINE T sum() const { return packet::predux(lanes); }
+  [[nodiscard]] SEMIAXIS_INLINE T largest() const { return packet::predux_max(lanes); }
+
+  friend SEMIAXIS_INLINE Vec operator+(Vec a, Vec b) { return {packet::padd(a.lanes, b.lanes)}; }
+  friend SEMIAXIS_INLINE Vec operator-(Vec a, Vec b) { return {packet::psub(a.lanes, b.lanes)}; }
+  friend SEMIAXIS_INLINE Vec operator*(Vec a, Vec b) { return {packet::pmul(a.lanes, b.lanes)}; }
+  friend SEMIAXIS_INLINE Vec operator/(Vec a, Vec b) { return {packet::pdiv(a.lanes, b.lanes)}; }
+  friend SEMIAXIS_INLINE Vec abs(Vec a) { return {packet::pabs(a.lanes)}; }
+  friend SEMIAXIS_INLINE Vec max(Vec a, Vec b) { return {packet::pmax(a.lanes, b.lanes)}; }
+
+  // a * b + c
+  friend SEMIAXIS_INLINE Vec mul_add(Vec a, Vec b, Vec c) {
+    return {packet::pmadd(a.lanes, b.lanes, c.lanes)};
+  }
+};
+
+// Eigen 3.4 has no masked access for double, so these use the instructions directly.
+#if defined(EIGEN_VECTORIZE_AVX512)
+
+template <class T>
+SEMIAXIS_INLINE Vec<T> Vec<T>::load_first(const T* from, Index count) {
+  const unsigned mask = (1U << static_cast<unsigned>(count)) - 1U;
+  if constexpr (std::is_same_v<T, float>) {
+    return {_mm512_maskz_loadu_ps(static_cast<__mmask16>(mask), from)};
+  } else {
+    return {_mm512_maskz_loadu_pd(static_cast<__mmask8>(mask), from)};
+  }
+}
+
+template <class T>
+SEMIAXIS_INLINE void Vec<T>::store_first(T* to, Index count) const {
+  const unsigned mask = (1U << static_cast<unsigned>(count)) - 1U;
+  if constexpr (std::is_same_v<T, float>) {
+    _mm512_mask_storeu_ps(to, static_cast<__mmask16>(mask), lanes);
+  } else {
+    _mm512_mask_storeu_pd(to, static_cast<__mmask8>(mask), lanes);
+  }
+}
+
+#else
+
+template <class T>
+SEMIAXIS_INLINE Vec<T> Vec<T>::load_first(const T* from, Index count) {
+#if defined(EIGEN_VECTORIZE_AVX2)
+  const __m256i mask =
+      _mm256_cmpgt_epi32(_mm256_set1_epi32(static_cast<int>(count * 8 / kLanes<T>)),
+                         _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+  if constexpr (std::is_same_v<T, float>) {
+    return {_mm256_maskload_ps(from, mask)};
+  } else {
+    return {_mm256_maskload_pd(from, mask)};
+  }
+#else
+  std::array<T, kLanes<T>> values;
+  SEMIAXIS_UNROLL
+  for (Index i = 0; i < kLanes<T>; ++i) values[i] = i < count ? from[i] : T{0};
+  return load(values.data());
+#endif
+}
+
+// AVX2's masked store is slower than this on AMD processors.
+template <class T>
+SEMIAXIS_INLINE void Vec<T>::store_first(T* to, Index count) const {
+  std::array<T, kLanes<T>> values;
+  store(values.data());
+  SEMIAXIS_UNROLL
+  for (Index i = 0; i < kLanes<T>; ++i) {
+    if (i < count) to[i] = values[i];
+  }
+}
+
+#endif
+
+template <class T>
+using Square = std::array<Vec<T>, kLanes<T>>;
+
+// GCC notes that a packet type loses `may_alias` as a template argument. Nothing here needs it.
+#ifdef __GNUC__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wignored-attributes"
+#endif
+template <class T>
+SEMIAXIS_INLINE void transpose(Square<T>& square) {
+  packet::PacketBlock<typename Vec<T>::Packet, kLanes<T>> block;
+  SEMIAXIS_UNROLL
+  for (Index i = 0; i < kLanes<T>; ++i) block.packet[i] = square[i].lanes;
+  packet::ptranspose(block);
+  SEMIAXIS_UNROLL
+  for (Index i = 0; i < kLanes<T>; ++i) square[i].lanes = block.packet[i];
+}
+#ifdef __GNUC__
+#pragma GCC diagnostic pop
+#endif
+
+// Adds the lanes to as many doubles.
+template <class T>
+SEMIAXIS_INLINE void add_to_doubles(Vec<T> values, double* sums) {
+  if constexpr (std::is_same_v<T, double>) {
+    (Vec<T>::load(sums) + values).store(sums);
+  } else {
+    std::array<T, kLanes<T>> narrow;
+    values.store(narrow.data());
+    for (Index i = 0; i < kLanes<T>; ++i) sums[i] += static_cast<double>(narrow[i]);
+  }
+}
+
+// Starts to bring a cache line into the second-level cache.
+SEMIAXIS_INLINE void prefetch([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+  __builtin_prefetch(address, 0, 2);
+#endif
+}
+
+}  // namespace semiaxis

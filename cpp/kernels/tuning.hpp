@@ -1,0 +1,64 @@
+// Every block size and crossover of the numerical code.
+#pragma once
+
+#include <type_traits>
+
+#include "kernels/simd.hpp"
+
+namespace semiaxis::tuning {
+
+// The register tile: rows of the left operand by vectors of the right one.
+#if defined(EIGEN_VECTORIZE_AVX512) || defined(__aarch64__) || defined(_M_ARM64)
+inline constexpr Index kTileRows = 8;  // 24 sums in 32 registers
+inline constexpr Index kTileVectors = 3;
+#elif defined(EIGEN_VECTORIZE_FMA)
+inline constexpr Index kTileRows = 4;  // 12 sums in 16 registers
+inline constexpr Index kTileVectors = 3;
+#else
+inline constexpr Index kTileRows = 4;  // A separate multiply needs a spare register.
+inline constexpr Index kTileVectors = 2;
+#endif
+
+// Elements converted at a time when the input is not of the working type.
+inline constexpr Index kStagedElements = 4096;
+inline constexpr Index kStagedRowLength = 256;
+
+// Gram matrices: rows packed at a time, and the widest block of columns in one task.
+template <class T>
+inline constexpr Index kGramDepth = std::is_same_v<T, float> ? 256 : 128;
+inline constexpr Index kGramColumns = 512;
+inline constexpr Index kGramMinColumns = 128;
+
+// Products summed in one register before it is set aside. This bounds the rounding error.
+template <class T>
+inline constexpr Index kGramRun = std::is_same_v<T, float> ? 64 : 128;
+
+// Gram tasks: enough of them for many cores, each long enough to repay adding up its result.
+inline constexpr Index kGramTasks = 128;
+inline constexpr double kGramTaskMinWork = 3e5;
+inline constexpr Index kGramTaskMinRows = 384;
+inline constexpr Index kGramTaskMaxRows = 16384;
+
+// General products: the block of the left operand that is packed at a time.
+inline constexpr Index kProductRows = 96;
+template <class T>
+inline constexpr Index kProductDepth = 2048 / sizeof(T);
+inline constexpr double kProductTaskWork = 5e7;  // Multiply-adds in a task of several blocks.
+
+// Matrix-vector products: rows in a task, for a matrix stored by rows and by columns.
+inline constexpr Index kMatvecRows = 32;
+inline constexpr Index kMatvecColumnLength = 512;
+
+// Rows from which the column means are first guessed.
+inline constexpr Index kShiftSampleRows = 64;
+
+// Elements of rotated data held at a time by the accurate SVD, unless d x d is more.
+inline constexpr Index kRotatedElements = Index{1} << 19;
+
+// One-sided Jacobi: vectors in a block. Two blocks should fit the second-level cache.
+inline constexpr Index kJacobiBlock = 16;
+
+// What reading one element from memory costs, in multiply-adds.
+inline constexpr Index kReadCost = 16;
+
+}  // namespace semiaxis::tuning

@@ -1,0 +1,70 @@
+// Parallel loops and cancellation.
+//
+// Callers cut work into tasks by its shape alone. The thread count decides only who runs a task,
+// which is why it never changes a result.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+
+#include "runtime/index.hpp"
+
+namespace semiaxis {
+
+// Sets, while it lives, how the calling thread's work runs. Without one, work is serial.
+class ExecutionScope {
+ public:
+  using Poll = void (*)();
+
+  // `poll` may be null. It is called on this thread about every 50 ms, and throws to stop the work.
+  ExecutionScope(int threads, Poll poll);
+  ~ExecutionScope();
+  ExecutionScope(const ExecutionScope&) = delete;
+  ExecutionScope& operator=(const ExecutionScope&) = delete;
+
+ private:
+  friend void check_interrupt();
+  friend int threads_for(Index, double);
+  friend class Loop;
+
+  ExecutionScope* outer_;
+  int threads_;
+  Poll poll_;
+  std::chrono::steady_clock::time_point next_poll_;
+  const std::atomic<bool>* loop_failed_ = nullptr;
+};
+
+// Throws if the work should stop. Long serial loops call it.
+void check_interrupt();
+
+// How many threads `tasks` tasks deserve, given their total cost in multiply-adds.
+int threads_for(Index tasks, double work);
+
+using TaskFunction = void (*)(const void* body, Index task, int seat);
+void run_tasks(Index tasks, int threads, TaskFunction function, const void* body);
+
+// Calls `body(task, seat)` for each task. Tasks start in order. A seat is below `threads` and is
+// held by one thread, so it can index scratch memory. Loops inside a parallel loop are serial.
+template <class Body>
+void parallel_for(Index tasks, int threads, const Body& body) {
+  if (tasks == 1) {
+    body(Index{0}, 0);
+    return;
+  }
+  const TaskFunction call = [](const void* erased, Index task, int seat) {
+    (*static_cast<const Body*>(erased))(task, seat);
+  };
+  run_tasks(tasks, threads, call, &body);
+}
+
+// Lets tasks into a section in a fixed order, so that a sum is always rounded the same way.
+class Turnstile {
+ public:
+  void wait_for_turn(Index turn) const;
+  void pass() { current_.fetch_add(1, std::memory_order_release); }
+
+ private:
+  std::atomic<Index> current_{0};
+};
+
+}  // namespace semiaxis
