@@ -1,0 +1,45 @@
+// Between NumPy arrays and the core's views. Every shape and type is checked here, so that a
+// mistake on the Python side is an exception and not a wild read.
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+
+#include <memory>
+#include <stdexcept>
+
+#include "kernels/operand.hpp"
+#include "runtime/view.hpp"
+
+namespace semiaxis::bindings {
+
+namespace py = pybind11;
+
+inline void require(bool condition, const char* message) {
+  if (!condition) throw std::invalid_argument(message);
+}
+
+// The last two axes of an array of `rank` axes. With rank 1, the array as one column.
+View view_of(const py::array& array, Index rank = 2);
+
+template <class T>
+using Contiguous = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+template <class T>
+Rows<T> rows_of(Contiguous<T>& matrix) {
+  require(matrix.ndim() == 2, "expected a matrix");
+  return {matrix.mutable_data(), matrix.shape(0), matrix.shape(1), matrix.shape(1)};
+}
+
+// An operand from its Python form: (data, unit, mean, mean_low, scale, transposed), where each of
+// the four vectors may be None. The tuple must outlive this.
+template <class T>
+class OwnedOperand : public Operand<T> {
+ public:
+  explicit OwnedOperand(const py::tuple& parts);
+
+ private:
+  std::unique_ptr<FeatureMap<T>> owned_map_;
+};
+
+}  // namespace semiaxis::bindings

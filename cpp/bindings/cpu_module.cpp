@@ -1,0 +1,19 @@
+// Tells the loader which modules this processor can run, before any of them is loaded.
+// It uses the plain C API, which keeps it tiny.
+#include <Python.h>
+
+#include "runtime/cpu.hpp"
+
+PyMODINIT_FUNC PyInit__cpu() {
+  static PyModuleDef definition{
+      PyModuleDef_HEAD_INIT, "_cpu", nullptr, -1, nullptr, nullptr, nullptr, nullptr, nullptr};
+  PyObject* module = PyModule_Create(&definition);
+  if (module == nullptr) return nullptr;
+  if (PyModule_AddObjectRef(module, "avx2", semiaxis::cpu_runs_avx2() ? Py_True : Py_False) != 0 ||
+      PyModule_AddObjectRef(module, "avx512", semiaxis::cpu_runs_avx512() ? Py_True : Py_False) !=
+          0) {
+    Py_DECREF(module);
+    return nullptr;
+  }
+  return module;
+}

@@ -1,0 +1,205 @@
+// The native backend. python/semiaxis/_backend/protocol.py specifies each function.
+#include <algorithm>
+#include <string>
+
+#include "bindings/arrays.hpp"
+#include "bindings/released.hpp"
+#include "dense/eigh.hpp"
+#include "dense/signs.hpp"
+#include "kernels/matvec.hpp"
+#include "kernels/pack.hpp"
+#include "runtime/errors.hpp"
+#include "solvers/moments.hpp"
+#include "solvers/orthonormalize.hpp"
+#include "solvers/power_iteration.hpp"
+#include "solvers/projection.hpp"
+#include "solvers/row_gram.hpp"
+#include "solvers/svd.hpp"
+#include "solvers/sweep.hpp"
+
+namespace semiaxis::bindings {
+namespace {
+
+template <class Function>
+auto in_precision(bool single, const Function& function) {
+  return single ? function.template operator()<float>() : function.template operator()<double>();
+}
+
+py::object bind_moments(const py::array& array, const py::object& weighting, bool cross,
+                        bool single, int threads) {
+  const View data = view_of(array);
+  require(data.rows > 0 && data.cols > 0, "the matrix is empty");
+  Weights weights;
+  py::array weight_values;
+  if (!weighting.is_none()) {
+    weight_values = weighting.attr("values");
+    weights = {view_of(weight_values, 1), weighting.attr("total").cast<double>(),
+               weighting.attr("largest").cast<double>()};
+    require(weights.values.rows == data.rows && weights.largest > 0, "the weights do not fit");
+  }
+  const Index d = data.cols;
+  Contiguous<double> scatter = cross ? Contiguous<double>({d, d}) : Contiguous<double>(d);
+  Contiguous<double> mean(d);
+  Contiguous<double> mean_low(d);
+  Buffer<int> exponents(d);
+  const Moments result{mean.mutable_data(),
+                       mean_low.mutable_data(),
+                       exponents.data(),
+                       {scatter.mutable_data(), cross ? d : 1, d, d}};
+  const Weights* given = weighting.is_none() ? nullptr : &weights;
+  bool finite = false;
+  run_released(threads,
+               [&] { finite = (single ? moments<float> : moments<double>)(data, given, result); });
+  if (!finite) return py::none();
+
+  const bool rescaled =
+      std::any_of(exponents.data(), exponents.data() + d, [](int e) { return e != 0; });
+  return py::make_tuple(
+      mean, mean_low, rescaled ? py::object(Contiguous<int>(d, exponents.data())) : py::none(),
+      scatter, (single ? sweep_rounding<float> : sweep_rounding<double>)(data.rows, d));
+}
+
+py::tuple bind_row_gram(const py::tuple& parts, bool single, int threads) {
+  return in_precision(single, [&]<class T>() -> py::tuple {
+    const OwnedOperand<T> operand(parts);
+    const Index n = operand.view.rows;
+    require(n > 0 && operand.view.cols > 0 && !operand.features_are_rows,
+            "expected samples in rows");
+    Contiguous<double> gram({n, n});
+    const Rows<double> target = rows_of(gram);
+    run_released(threads, [&] { row_gram<T>(operand, target); });
+    return py::make_tuple(gram, sweep_rounding<T>(operand.view.cols, n));
+  });
+}
+
+EighMethod method_named(const std::string& name) {
+  if (name == "jacobi") return EighMethod::kJacobi;
+  if (name == "qr") return EighMethod::kQr;
+  if (name == "divide") return EighMethod::kDivide;
+  require(name == "auto", "unknown method");
+  return EighMethod::kAuto;
+}
+
+py::object bind_eigh(const py::array& array, const std::string& method_name, Index first,
+                     Index count, bool with_vectors, bool single, int threads) {
+  const Stack stack{view_of(array, 3), array.shape(0), array.strides(0)};
+  const Index n = stack.first.rows;
+  require(n > 0 && stack.first.cols == n, "expected square matrices");
+  require(first >= 0 && count > 0 && count <= n - first, "the subset is out of range");
+  const EighMethod method = method_named(method_name);
+  return in_precision(single, [&]<class T>() -> py::object {
+    Contiguous<T> values({stack.count, count});
+    Contiguous<T> vectors({stack.count, n, with_vectors ? count : 0});
+    T* value_data = values.mutable_data();
+    T* vector_data = with_vectors ? vectors.mutable_data() : nullptr;
+    bool finite = false;
+    run_released(threads,
+                 [&] { finite = eigh(stack, method, {first, count}, value_data, vector_data); });
+    return finite ? py::object(py::make_tuple(values, vectors)) : py::none();
+  });
+}
+
+py::tuple bind_svd(const py::tuple& parts, const py::array& basis_array, bool centred,
+                   int threads) {
+  const OwnedOperand<double> operand(parts);
+  const View basis = view_of(basis_array);
+  const Index d = operand.view.cols;
+  require(operand.view.rows > 0 && d > 0 && basis.rows == d && basis.cols == d,
+          "the basis does not fit");
+  Contiguous<double> values(d);
+  Contiguous<double> vectors({d, d});
+  double* value_data = values.mutable_data();
+  const Rows<double> vector_rows = rows_of(vectors);
+  run_released(threads, [&] { refined_svd(operand, basis, centred, value_data, vector_rows); });
+  return py::make_tuple(values, vectors);
+}
+
+py::object bind_project(const py::tuple& parts, const py::array& matrix_array,
+                        const py::object& bias_object, bool single, int threads) {
+  return in_precision(single, [&]<class T>() -> py::object {
+    const OwnedOperand<T> operand(parts);
+    const View matrix = view_of(matrix_array);
+    require(matrix.rows == operand.view.cols, "the shapes do not match");
+    Contiguous<T> result({operand.view.rows, matrix.cols});
+    const bool biased = !bias_object.is_none();
+    const Contiguous<T> bias = biased ? Contiguous<T>(bias_object) : result;
+    require(!biased || bias.size() == matrix.cols, "the bias does not fit");
+    const T* bias_data = biased ? bias.data() : nullptr;
+    const Rows<T> target = rows_of(result);
+    bool finite = false;
+    run_released(threads, [&] { finite = project<T>(operand, matrix, bias_data, target); });
+    return finite ? py::object(result) : py::none();
+  });
+}
+
+Contiguous<double> bind_orthonormalize(Contiguous<double> columns, int threads) {
+  const Rows<double> matrix = rows_of(columns);
+  require(matrix.cols <= matrix.rows, "too many columns");
+  run_released(threads, [&] { orthonormalize(matrix); });
+  return columns;
+}
+
+py::array bind_oriented(const py::array& array, bool single) {
+  const View source = view_of(array);
+  return in_precision(single, [&]<class T>() -> py::array {
+    Contiguous<T> result({source.rows, source.cols});
+    const Rows<T> rows = rows_of(result);
+    copy_matrix(source, rows);
+    for (Index i = 0; i < rows.rows; ++i) orient(rows[i], rows.cols);
+    return result;
+  });
+}
+
+py::tuple bind_power_iteration(const py::array& array, const Contiguous<double>& start,
+                               double tolerance, Index most_iterations, bool history, int threads) {
+  const View matrix = view_of(array);
+  const Index n = matrix.rows;
+  require(matrix.cols == n && start.size() == n, "the shapes do not match");
+  Contiguous<double> vector(n, start.data());
+  double* vector_data = vector.mutable_data();
+  PowerResult result;
+  run_released(threads, [&] {
+    result = power_iteration([&](const double* x, double* y) { matvec(matrix, x, y); }, vector_data,
+                             n, {tolerance, most_iterations, history});
+  });
+  const Index kept = static_cast<Index>(result.history.size()) / (n + 2);
+  return py::make_tuple(result.eigenvalue, vector, result.residual, result.iterations,
+                        result.converged, Contiguous<double>({kept, n + 2}, result.history.data()));
+}
+
+void translate_errors(std::exception_ptr failure) {
+  try {
+    if (failure) std::rethrow_exception(std::move(failure));
+  } catch (const NoConvergence& error) {
+    py::set_error(py::module_::import("semiaxis._errors").attr("ConvergenceError"), error.what());
+  }
+}
+
+std::string build_description() {
+#ifdef EIGEN_VERSION_STRING
+  const std::string eigen = EIGEN_VERSION_STRING;
+#else
+  const std::string eigen =
+      "3." + std::to_string(EIGEN_MAJOR_VERSION) + "." + std::to_string(EIGEN_MINOR_VERSION);
+#endif
+  return SEMIAXIS_COMPILER ", Eigen " + eigen + ", " + std::to_string(kLanes<float> * 32) +
+         "-bit vectors";
+}
+
+}  // namespace
+
+PYBIND11_MODULE(SEMIAXIS_MODULE, module) {
+  track_main_thread();
+  py::register_local_exception_translator(translate_errors);
+  module.def("describe", build_description);
+  module.def("moments", bind_moments);
+  module.def("row_gram", bind_row_gram);
+  module.def("eigh", bind_eigh);
+  module.def("svd", bind_svd);
+  module.def("project", bind_project);
+  module.def("orthonormalize", bind_orthonormalize);
+  module.def("oriented", bind_oriented);
+  module.def("power_iteration", bind_power_iteration);
+}
+
+}  // namespace semiaxis::bindings

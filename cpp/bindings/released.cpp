@@ -1,0 +1,63 @@
+#include "bindings/released.hpp"
+
+#include <pybind11/pybind11.h>
+
+#include <atomic>
+#include <chrono>
+#include <exception>
+#include <thread>
+
+#include "runtime/parallel.hpp"
+
+namespace semiaxis::bindings {
+namespace {
+
+namespace py = pybind11;
+
+// Only this thread runs signal handlers, so only it has a reason to take the GIL back early.
+std::atomic<unsigned long> main_thread{0};
+
+void raise_pending_signal() {
+  const py::gil_scoped_acquire gil;
+  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+}
+
+// Before Python 3.14, a daemon thread that asks for the GIL during shutdown is unwound by force,
+// which would run our destructors without it. The thread waits for the exit instead.
+struct ParkIfUnwound {
+  bool armed = true;
+
+  ~ParkIfUnwound() {
+    while (armed) std::this_thread::sleep_for(std::chrono::hours(1));
+  }
+};
+
+}  // namespace
+
+void track_main_thread() {
+  main_thread =
+      py::module_::import("threading").attr("main_thread")().attr("ident").cast<unsigned long>();
+  const py::module_ os = py::module_::import("os");
+  if (py::hasattr(os, "register_at_fork")) {
+    os.attr("register_at_fork")(py::arg("after_in_child") = py::cpp_function(
+                                    [] { main_thread = PyThread_get_thread_ident(); }));
+  }
+}
+
+void run_released(int threads, const std::function<void()>& work) {
+  const bool is_main = PyThread_get_thread_ident() == main_thread;
+  std::exception_ptr failure;
+  PyThreadState* state = PyEval_SaveThread();
+  try {
+    const ExecutionScope scope(threads, is_main ? raise_pending_signal : nullptr);
+    work();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  ParkIfUnwound guard;
+  PyEval_RestoreThread(state);
+  guard.armed = false;
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace semiaxis::bindings

@@ -1,0 +1,17 @@
+// Cholesky factoring with diagonal pivoting:  A = sum of r r'  over the rows r of the factor.
+//
+// The rows keep A's order of coordinates, so no permutation is returned. `matrix` is held in full.
+#pragma once
+
+#include "runtime/view.hpp"
+
+namespace semiaxis {
+
+// Factors matrix + shift I. Returns false if that is not positive definite.
+bool cholesky(Rows<double> matrix, double shift, Rows<double> factor);
+
+// Factors a matrix that is semidefinite but for rounding. A pivot that is only rounding error, or
+// is below `floor`, gives a row with one entry, the root of `floor`, so the rank stays full.
+void semidefinite_cholesky(Rows<double> matrix, double floor, Rows<double> factor);
+
+}  // namespace semiaxis

@@ -1,0 +1,143 @@
+#include "dense/jacobi.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <vector>
+
+#include "dense/cholesky.hpp"
+#include "kernels/tuning.hpp"
+#include "kernels/vector_ops.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/matrix.hpp"
+#include "runtime/parallel.hpp"
+
+namespace semiaxis {
+namespace {
+
+constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
+constexpr int kMostSweeps = 100;
+
+// Far inside the accuracy contract, and it saves the last sweep over a nearly diagonal matrix.
+constexpr double kGramCosine = 1e-13;
+
+class RowRotator {
+ public:
+  RowRotator(Rows<double> rows, double cosine)
+      : rows_(rows), cosine_(cosine), squares_(rows.rows) {}
+
+  void orthogonalize() {
+    for (int sweeps = 0; sweeps < kMostSweeps; ++sweeps) {
+      for (Index i = 0; i < rows_.rows; ++i) measure(i);
+      rotated_ = false;
+      sweep();
+      if (!rotated_) return;
+    }
+    throw NoConvergence("Jacobi's method did not converge");
+  }
+
+  // The rows normalized, and their squared lengths, longest first.
+  void extract(Rows<double> vectors, double* values) const {
+    std::vector<Index> order(rows_.rows);
+    std::iota(order.begin(), order.end(), Index{0});
+    std::ranges::stable_sort(order, [&](Index a, Index b) { return squares_[a] > squares_[b]; });
+    for (Index i = 0; i < rows_.rows; ++i) {
+      values[i] = squares_[order[i]];
+      const double length = std::sqrt(values[i]);
+      for (Index j = 0; j < rows_.cols; ++j) vectors[i][j] = rows_[order[i]][j] / length;
+    }
+  }
+
+ private:
+  void measure(Index i) { squares_[i] = dot(rows_[i], rows_[i], rows_.cols); }
+
+  // Blocks a and b meet in round (a + b) mod blocks, so the pairs of a round share no rows.
+  void sweep() {
+    const Index blocks = ceil_div(rows_.rows, tuning::kJacobiBlock);
+    const int threads =
+        threads_for(blocks / 2, work_of(rows_.rows, rows_.cols, 4 * tuning::kJacobiBlock));
+    for (Index round = 0; round < blocks; ++round) {
+      parallel_for(blocks, threads, [&](Index a, int /*seat*/) {
+        const Index b = (round + blocks - a) % blocks;
+        if (a <= b) {
+          rotate_blocks(piece(rows_.rows, tuning::kJacobiBlock, a),
+                        piece(rows_.rows, tuning::kJacobiBlock, b));
+        }
+      });
+    }
+  }
+
+  void rotate_blocks(Range first, Range second) {
+    bool rotated = false;
+    for (Index i = first.start; i < first.end(); ++i) {
+      for (Index j = std::max(i + 1, second.start); j < second.end(); ++j) {
+        rotated = rotate_pair(i, j) || rotated;
+      }
+    }
+    if (rotated) rotated_ = true;
+  }
+
+  bool rotate_pair(Index i, Index j) {
+    const double product = dot(rows_[i], rows_[j], rows_.cols);
+    const double a = squares_[i];
+    const double b = squares_[j];
+    if (!(std::abs(product) > cosine_ * std::sqrt(a) * std::sqrt(b))) return false;
+    const double ratio = (b - a) / (2 * product);
+    const double tangent =
+        std::abs(ratio) > 1e9
+            ? product / (b - a)
+            : std::copysign(1.0, ratio) / (std::abs(ratio) + std::sqrt(1 + ratio * ratio));
+    const double cosine = 1 / std::sqrt(1 + tangent * tangent);
+    rotate(rows_[i], rows_[j], cosine, cosine * tangent, rows_.cols);
+    squares_[i] = a - tangent * product;
+    squares_[j] = b + tangent * product;
+    // An update that cancels has lost digits.
+    if (squares_[i] < a / 4) measure(i);
+    if (squares_[j] < b / 4) measure(j);
+    return true;
+  }
+
+  Rows<double> rows_;
+  double cosine_;  // Rows at a smaller cosine count as orthogonal.
+  std::vector<double> squares_;
+  std::atomic<bool> rotated_{false};
+};
+
+void diagonalize_factor(Rows<double> factor, double cosine, Rows<double> vectors, double* values) {
+  RowRotator rotator(factor, cosine);
+  rotator.orthogonalize();
+  rotator.extract(vectors, values);
+}
+
+// At most the norm of the matrix, and not zero.
+double least_shift(Rows<double> matrix) {
+  double peak = 0;
+  for (Index i = 0; i < matrix.rows; ++i)
+    peak = std::max(peak, peak_magnitude(matrix[i], matrix.cols));
+  return peak > 0 ? peak : 1;
+}
+
+}  // namespace
+
+void jacobi(Rows<double> matrix, double* values) {
+  const Index n = matrix.rows;
+  const Matrix<double> factor(n, n);
+  // The shift costs absolute accuracy in proportion to its size, so it grows only as needed.
+  double shift = 0;
+  while (!cholesky(matrix, shift, factor)) shift = shift == 0 ? least_shift(matrix) : 2 * shift;
+  diagonalize_factor(factor, std::sqrt(static_cast<double>(n)) * kEpsilon, matrix, values);
+  for (Index i = 0; i < n; ++i) values[i] -= shift;
+}
+
+void jacobi_semidefinite(Rows<double> matrix, double* values) {
+  const Index n = matrix.rows;
+  const double floor = kEpsilon * kEpsilon * least_shift(matrix);
+  const Matrix<double> factor(n, n);
+  semidefinite_cholesky(matrix, floor, factor);
+  diagonalize_factor(factor, kGramCosine, matrix, values);
+  std::replace_if(values, values + n, [&](double value) { return value <= 4 * floor; }, 0.0);
+}
+
+}  // namespace semiaxis

@@ -1,0 +1,31 @@
+// Column means and centred cross products, normally in one pass over the data.
+//
+// With s a guess at the means and Y = X - s, the scatter is  Y'Y - (sum Y)(sum Y)' / n.
+// That is accurate while s is within about a standard deviation of the mean and the squares are
+// in range. The pass itself shows whether both held, and is repeated with better values if not.
+#pragma once
+
+#include "runtime/view.hpp"
+
+namespace semiaxis {
+
+struct Weights {
+  View values;  // One column: finite, none negative.
+  double total = 0;
+  double largest = 0;
+};
+
+// The true scatter is  scatter[i][j] * 2^(exponents[i] + exponents[j]).
+struct Moments {
+  double* mean;
+  double* mean_low;  // What `mean` misses by rounding.
+  int* exponents;
+  Rows<double> scatter;  // d x d, or 1 x d for its diagonal.
+};
+
+// Multiplies in T and sums blocks in double. `weights` may be null.
+// Returns false, with nothing of use in `result`, if the data holds NaN or infinity.
+template <class T>
+bool moments(const View& data, const Weights* weights, const Moments& result);
+
+}  // namespace semiaxis

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "kernels/operand.hpp"
+
+namespace semiaxis {
+
+// result = operand * matrix + bias, with the operand centred and scaled as it is read.
+// `bias`, one row, may be null. Returns whether the result is finite, which NaN or infinity
+// anywhere in the operand rules out.
+template <class T>
+bool project(const Operand<T>& operand, const View& matrix, const T* bias, Rows<T> result);
+
+}  // namespace semiaxis

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "kernels/operand.hpp"
+
+namespace semiaxis {
+
+// gram = Z Z', the products of the samples with each other: the small side of wide data.
+// The operand's features must be its columns, and mapped.
+template <class T>
+void row_gram(const Operand<T>& operand, Rows<double> gram);
+
+}  // namespace semiaxis

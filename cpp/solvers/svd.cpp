@@ -1,0 +1,48 @@
+#include "solvers/svd.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "dense/jacobi.hpp"
+#include "kernels/gemm.hpp"
+#include "kernels/vector_ops.hpp"
+#include "runtime/matrix.hpp"
+#include "solvers/sweep.hpp"
+
+namespace semiaxis {
+namespace {
+
+Matrix<double> rotated_gram(const Operand<double>& operand, const View& basis, bool centred) {
+  const Index rows = operand.view.rows;
+  const Index cols = operand.view.cols;
+  const Index chunk_rows = even_piece(rows, std::max(cols, tuning::kRotatedElements / cols), 1);
+  const PackedRight<double> rotation(basis);
+  Buffer<double> storage(chunk_rows * cols);
+  auto gram = Matrix<double>::zeros(cols, cols);
+  Totals totals(cols);
+  for (Index chunk = 0; chunk * chunk_rows < rows; ++chunk) {
+    const Range part = piece(rows, chunk_rows, chunk);
+    const Rows<double> rotated{storage.data(), part.size, cols, cols};
+    multiply(operand.slice(part), rotation, rotated);
+    sweep(Operand<double>{rotated.view()}, nullptr, gram, centred ? &totals : nullptr);
+  }
+  for (Index i = 0; centred && i < cols; ++i) {
+    add_multiple(-totals.sums()[i] / static_cast<double>(rows), totals.sums(), gram[i], i + 1);
+  }
+  mirror_lower(gram);
+  return gram;
+}
+
+}  // namespace
+
+void refined_svd(const Operand<double>& operand, const View& basis, bool centred, double* values,
+                 Rows<double> vectors) {
+  const Index cols = operand.view.cols;
+  Matrix<double> graded = rotated_gram(operand, basis, centred);
+  jacobi_semidefinite(graded, values);
+  std::transform(values, values + cols, values, [](double value) { return std::sqrt(value); });
+  multiply(Operand<double>{graded.slice({0, vectors.rows}).view()},
+           PackedRight<double>(basis.transposed()), vectors);
+}
+
+}  // namespace semiaxis

@@ -1,0 +1,33 @@
+"""PCA that is right by default, and fast."""
+
+from ._backend import backend, config, show_config
+from ._errors import ConvergenceError, FallbackWarning, NotFittedError
+from ._version import __version__
+from .decomposition import PCA
+from .linalg import (
+    Moments,
+    correlation,
+    covariance,
+    eigh,
+    eigvalsh,
+    power_iteration,
+    truncated_svd,
+)
+
+__all__ = [
+    "PCA",
+    "ConvergenceError",
+    "FallbackWarning",
+    "Moments",
+    "NotFittedError",
+    "__version__",
+    "backend",
+    "config",
+    "correlation",
+    "covariance",
+    "eigh",
+    "eigvalsh",
+    "power_iteration",
+    "show_config",
+    "truncated_svd",
+]

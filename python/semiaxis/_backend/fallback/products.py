@@ -1,0 +1,128 @@
+"""The functions of the NumPy backend that pass over the data."""
+
+import numpy as np
+
+from ..._precision import DOUBLE, SINGLE, Array
+from ..protocol import Operand, Weights
+from .blocks import row_blocks, shape_of
+
+LONGEST_UNDITHERED = 16
+BLAS_RUN = 512  # Products that a BLAS may sum in one register.
+SAFE_EXPONENT = 180  # Of magnitudes whose squares, and those of their last digits, can be summed.
+MOST_PASSES = 8
+
+
+def _dither(rows: int, cols: int) -> Array:
+    """Factors that keep equal columns from rounding alike."""
+    steps = 0 if rows <= LONGEST_UNDITHERED else 1265  # Near 2048 over the golden ratio.
+    return 1 + np.arange(cols) * steps % 2048 / 2048
+
+
+def _sweep(operand: Operand, weights: Array | None, cross: bool) -> tuple[Array, Array, float]:
+    """The weighted column sums, the Gram matrix or its diagonal, and the rounding bound."""
+    rows, cols = shape_of(operand)
+    dither = _dither(rows, cols)
+    sums, gram, blocks = np.zeros(cols), np.zeros((cols, cols) if cross else cols), 0
+    for place, block in row_blocks(operand):
+        roots = np.ones(len(block))
+        if weights is not None:
+            roots = np.sqrt(weights[place], dtype=np.float64)
+            block *= roots[:, None]
+        sums += roots @ block
+        block *= dither
+        gram += block.T @ block if cross else np.einsum("ij,ij->j", block, block)
+        blocks += 1
+    gram /= np.outer(dither, dither) if cross else dither**2
+    return sums, gram, (min(rows, BLAS_RUN) + blocks + 6) * DOUBLE.eps / 2
+
+
+def _exponents(data: Array, weights: Array | None) -> Array | None:
+    """A power of two for each column whose magnitude is out of the safe range."""
+    if data.dtype.kind != "f" or data.itemsize < 8:
+        return None
+    peaks = np.zeros(data.shape[1])
+    for place, block in row_blocks(Operand(data)):
+        counted = block if weights is None else block[weights[place] > 0]
+        np.maximum(peaks, np.abs(counted, out=counted).max(axis=0, initial=0), out=peaks)
+    exponents = np.frexp(peaks)[1].clip(-1021, 1022)
+    exponents[np.abs(exponents) < SAFE_EXPONENT] = 0
+    return exponents if exponents.any() else None
+
+
+def _guess_means(operand: Operand, weights: Array | None) -> Array:
+    """Means of evenly spaced rows, exact for a constant column."""
+    data = operand.data
+    unit = 1.0 if operand.unit is None else operand.unit
+    if weights is not None:
+        return np.asarray(data[np.argmax(weights)], dtype=np.float64) * unit
+    sample = data[:: 1 + len(data) // 256].astype(np.float64) * unit
+    return np.asarray(sample[0] + (sample - sample[0]).mean(axis=0))
+
+
+def moments(
+    data: Array, weights: Weights | None, cross: bool, single: bool, threads: int, /
+) -> tuple[Array, Array, Array | None, Array, float] | None:
+    values, count = (None, float(len(data))) if weights is None else weights[:2]
+    with np.errstate(all="ignore"):
+        exponents = _exponents(data, values)
+        unit = None if exponents is None else np.ldexp(1.0, -exponents)
+        mean = _guess_means(Operand(data, unit), values)
+        for _ in range(MOST_PASSES):
+            shift = mean
+            sums, scatter, rounding = _sweep(Operand(data, unit, shift), values, cross)
+            if not np.isfinite(sums).all():
+                return None
+            step = sums / count
+            mean = shift + step
+            squares = scatter.diagonal() if cross else scatter
+            if not np.any((3 * sums * step > squares) & (mean != shift)):
+                break
+        offset = sums / np.sqrt(count)
+        scatter -= np.outer(offset, offset) if cross else offset**2
+        diagonal = np.einsum("ii->i", scatter) if cross else scatter
+        np.maximum(diagonal, 0, out=diagonal)
+        mean_low = step - (mean - shift)
+        if unit is not None:
+            mean, mean_low = mean / unit, mean_low / unit
+    return mean, mean_low, exponents, scatter, rounding
+
+
+def row_gram(operand: Operand, single: bool, threads: int, /) -> tuple[Array, float]:
+    return _sweep(operand.T, None, cross=True)[1:]
+
+
+def svd(operand: Operand, basis: Array, centred: bool, threads: int, /) -> tuple[Array, Array]:
+    cols, extra = len(basis), int(centred)
+    # Factors merge like the digits of a counter, so that rounding grows only with their depth.
+    factors: list[tuple[int, Array]] = []
+    for _, block in row_blocks(operand):
+        # A leading column of ones takes up whatever is left of the means.
+        depth, stacked = 0, np.hstack([np.ones((len(block), extra)), block])
+        while factors and factors[-1][0] == depth:
+            depth, stacked = depth + 1, np.vstack([factors.pop()[1], stacked])
+        factors.append((depth, np.linalg.qr(stacked, mode="r")))
+    padded = [factor for _, factor in factors] + [np.zeros((extra, cols + extra))]
+    triangle = np.linalg.qr(np.vstack(padded), mode="r")[extra:, extra:]
+    _, values, vectors = np.linalg.svd(triangle)
+    return values, vectors
+
+
+def project(
+    operand: Operand, matrix: Array, bias: Array | None, single: bool, threads: int, /
+) -> Array | None:
+    dtype = (SINGLE if single else DOUBLE).dtype
+    result = np.empty((shape_of(operand)[0], matrix.shape[1]), dtype)
+    with np.errstate(all="ignore"):
+        matrix = matrix.astype(dtype, copy=False)
+        for place, block in row_blocks(operand, dtype):
+            scores = np.matmul(block, matrix, out=result[place])
+            if bias is not None:
+                scores += bias
+            if not np.isfinite(scores).all():
+                return None
+    return result
+
+
+def orthonormalize(columns: Array, threads: int, /) -> Array:
+    basis, triangle = np.linalg.qr(columns)
+    return np.asarray(basis * np.where(triangle.diagonal() < 0, -1, 1))

@@ -1,0 +1,32 @@
+"""Sample weights."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._backend import Weights
+from .arrays import as_array, require_finite
+
+# Within these, weighted sums of squares stay in the range of float64.
+SMALLEST_PEAK, LARGEST_PEAK = 1e-100, 1e100
+
+
+def as_weights(weights: ArrayLike, samples: int, name: str = "weights") -> Weights:
+    """All may be zero: only the caller knows whether that leaves too little data."""
+    values = as_array(weights, name)
+    if values.shape != (samples,):
+        raise ValueError(
+            f"{name} must have one entry for each of the {samples} samples; "
+            f"got shape {values.shape}"
+        )
+    smallest, largest = float(values.min(initial=0)), float(values.max(initial=0))
+    if not np.isfinite(largest - smallest):
+        require_finite(values, name)
+    if smallest < 0:
+        first = int(np.argmax(values < 0))
+        raise ValueError(f"{name} must not be negative; got {values[first]} at index {first}")
+    if largest and not SMALLEST_PEAK <= largest <= LARGEST_PEAK:
+        raise ValueError(
+            f"the largest of {name} must be between {SMALLEST_PEAK} and {LARGEST_PEAK}; "
+            f"got {largest}. Rescale them"
+        )
+    return Weights(values, float(values.sum(dtype=np.float64)), largest)

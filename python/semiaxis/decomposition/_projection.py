@@ -1,0 +1,58 @@
+"""Mapping data to scores and back, given the arrays of a fitted model."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._backend import Operand, active
+from .._inputs import non_finite_error, require_finite
+from .._precision import Array, precision_of
+
+# A direction is null if its spread is within this many contract floors of zero.
+NULL_FLOORS = 2
+
+
+class Projection(NamedTuple):
+    """``scores = (X - mean - mean_low) / scale @ components.T / deviations``."""
+
+    components: Array
+    mean: Array
+    mean_low: Array
+    scale: Array | None
+    deviations: Array | None  # Of the scores, in float64, if they are whitened.
+
+    def forward(self, X: Array) -> Array:
+        if len(self.components) == 0:
+            require_finite(X, "X")  # With no scores, none can show it.
+        matrix = self.components.T
+        if self.deviations is not None:
+            cutoff = NULL_FLOORS * precision_of(matrix).floor * self.deviations[:1]
+            matrix = matrix / np.where(self.deviations > cutoff, self.deviations, np.inf)
+        if self.scale is None:
+            return self._apply(Operand(X, None, self.mean, self.mean_low), matrix, None)
+        # The reciprocal of a scale may be out of range, but its two factors are not.
+        unit = np.ldexp(1.0, -np.frexp(self.scale)[1].clip(-1000, 1000))
+        operand = Operand(X, unit, self.mean * unit, self.mean_low * unit, 1 / (self.scale * unit))
+        return self._apply(operand, matrix, None)
+
+    def backward(self, scores: Array) -> Array:
+        matrix = self.components
+        if self.deviations is not None:
+            matrix = matrix * self.deviations[:, None]
+        if self.scale is not None:
+            matrix = np.multiply(matrix, self.scale, dtype=np.float64)
+        return self._apply(Operand(scores), matrix, self.mean)
+
+    def _apply(self, operand: Operand, matrix: Array, bias: Array | None) -> Array:
+        kernels, threads = active()
+        single = precision_of(operand.data).single and precision_of(self.components).single
+        result = kernels.project(operand, matrix, bias, single, threads)
+        if result is None and single:
+            # A step on the way may overflow float32 where the result does not.
+            require_finite(operand.data, "X")
+            wider = kernels.project(operand, matrix, bias, False, threads)
+            if wider is not None and np.abs(wider).max() <= np.finfo(np.float32).max:
+                result = wider.astype(np.float32)
+        if result is None:
+            raise non_finite_error(operand.data, "X")
+        return result

@@ -1,0 +1,157 @@
+"""Covariance and correlation matrices, at once or from a stream."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._inputs import as_matrix, as_real, as_weights, require_finite
+from .._precision import DOUBLE, SINGLE, Array, Precision, precision_of
+from ._scatter import Scatter, combine, measure
+
+
+def _scatter_of(X: Array, weights: ArrayLike | None, single: bool) -> Scatter | None:
+    """None if no row has any weight."""
+    checked = None if weights is None else as_weights(weights, len(X))
+    if len(X) == 0 or (checked is not None and checked.total == 0):
+        require_finite(X, "X")
+        return None
+    return measure(X, checked, cross=True, single=single)
+
+
+def _require_rows(scatter: Scatter | None) -> Scatter:
+    if scatter is None:
+        raise ValueError("there are no samples, or all their weights are zero")
+    return scatter
+
+
+def _covariance_of(scatter: Scatter, ddof: float, precision: Precision) -> Array:
+    # A sample costs one unit of weight, or the typical weight if that is less.
+    divisor = scatter.weight - ddof * min(1.0, scatter.squared_weight / scatter.weight)
+    if divisor <= 4 * DOUBLE.eps * scatter.weight:
+        samples = max(scatter.weight, scatter.weight**2 / scatter.squared_weight)
+        raise ValueError(
+            f"a covariance with ddof={ddof:g} needs more than {ddof:g} sample(s); got {samples:g}"
+        )
+    matrix = scatter.products / divisor
+    if scatter.exponents is not None:
+        np.ldexp(matrix, scatter.exponents[:, None] + scatter.exponents, out=matrix)
+    return matrix.astype(precision.dtype, copy=False)
+
+
+def covariance(X: ArrayLike, *, ddof: float = 1, weights: ArrayLike | None = None) -> Array:
+    """The covariance matrix of the columns of ``X``.
+
+    Parameters
+    ----------
+    X : array_like of shape (n, d)
+        Samples in rows. An array is read in place, whatever its dtype and strides.
+    ddof : float
+        The divisor is ``n - ddof``.
+    weights : array_like of shape (n,), optional
+        Non-negative weights. The divisor is then ``sum(w) - ddof * min(1, sum(w**2) / sum(w))``:
+        integer weights act as repeated rows, and weights that sum to 1 as NumPy's ``aweights``.
+
+    Returns
+    -------
+    ndarray of shape (d, d)
+        Exactly symmetric.
+
+    Examples
+    --------
+    >>> covariance([[0, 1], [3, 2], [6, 6]])
+    array([[9. , 7.5],
+           [7.5, 7. ]])
+    """
+    data, ddof = as_matrix(X), as_real(ddof, "ddof")
+    precision = precision_of(data)
+    scatter = _require_rows(_scatter_of(data, weights, precision.single))
+    return _covariance_of(scatter, ddof, precision)
+
+
+def correlation(X: ArrayLike, *, weights: ArrayLike | None = None) -> Array:
+    """The Pearson correlation matrix of the columns of ``X``, with arguments as for `covariance`.
+
+    The diagonal is 1. A constant column has a correlation of 0 with every other column.
+
+    Examples
+    --------
+    >>> correlation([[1, 6, 5], [2, 4, 5], [3, 2, 5]]).round(6)
+    array([[ 1., -1.,  0.],
+           [-1.,  1.,  0.],
+           [ 0.,  0.,  1.]])
+    """
+    data = as_matrix(X, least_rows=2)
+    precision = precision_of(data)
+    scatter = _require_rows(_scatter_of(data, weights, precision.single))
+    lengths = np.sqrt(scatter.squares)
+    lengths[lengths == 0] = np.inf
+    matrix = scatter.products
+    matrix /= np.outer(lengths, lengths)
+    np.clip(matrix, -1, 1, out=matrix)
+    np.fill_diagonal(matrix, 1)
+    return matrix.astype(precision.dtype, copy=False)
+
+
+class Moments:
+    """The running mean and covariance of a stream of batches.
+
+    The result is that of `covariance` on all rows at once. The sums are float64, whatever the
+    batches are; results are float32 if every batch was. It can be pickled, and a batch that is
+    refused leaves it as it was.
+
+    Examples
+    --------
+    >>> moments = Moments().update([[0, 1], [3, 2]]).merge(Moments().update([[6, 6]]))
+    >>> moments.count, moments.mean
+    (3, array([3., 3.]))
+    """
+
+    def __init__(self) -> None:
+        self._scatter: Scatter | None = None
+        self._single = True
+
+    @property
+    def count(self) -> float:
+        """The number of rows so far, as an int; with weights, their sum."""
+        return 0 if self._scatter is None else self._scatter.weight
+
+    @property
+    def mean(self) -> Array:
+        """The column means."""
+        return _require_rows(self._scatter).mean.astype(self._precision.dtype)
+
+    def covariance(self, ddof: float = 1) -> Array:
+        """The covariance matrix of the rows so far."""
+        return _covariance_of(_require_rows(self._scatter), as_real(ddof, "ddof"), self._precision)
+
+    def update(self, X: ArrayLike, weights: ArrayLike | None = None) -> Self:
+        """Add a batch of any number of rows."""
+        data = as_matrix(X, least_rows=0)
+        self._require_width(data.shape[1])
+        return self._add(_scatter_of(data, weights, single=False), precision_of(data).single)
+
+    def merge(self, other: "Moments") -> Self:
+        """Add all the rows that ``other`` has seen, and leave it unchanged."""
+        if not isinstance(other, Moments):
+            raise TypeError(f"only Moments can be merged; got {type(other).__name__}")
+        if other._scatter is not None:
+            self._require_width(len(other._scatter.mean))
+        return self._add(other._scatter, other._single)
+
+    @property
+    def _precision(self) -> Precision:
+        return SINGLE if self._single else DOUBLE
+
+    def _require_width(self, features: int) -> None:
+        if self._scatter is not None and features != len(self._scatter.mean):
+            raise ValueError(
+                f"the new rows have {features} features, "
+                f"but the earlier ones had {len(self._scatter.mean)}"
+            )
+
+    def _add(self, scatter: Scatter | None, single: bool) -> Self:
+        if scatter is not None:
+            total = scatter if self._scatter is None else combine(self._scatter, scatter)
+            self._scatter, self._single = total, self._single and single
+        return self
