@@ -17,47 +17,44 @@ constexpr Index kLeftStride = padded_stride<T>(tuning::kProductDepth<T>);
 
 // `target` may be smaller than the tile.
 template <class T, Index kRows, Index kVectors>
-void update_tile(const T* left, const T* right, Index strip_stride, Index depth, Rows<T> target,
-                 Update update) {
-  const auto tile = multiply_tile<T, kRows, kVectors>(
-      {0, depth}, [=](Index i, Index k) { return left[i * kLeftStride<T> + k]; },
-      [=](Index k, Index v) { return Vec<T>::load(right + v * strip_stride + k * kLanes<T>); });
+SEMIAXIS_FLATTEN void update_tile(const T* left, const T* right, Index strip_stride, Index depth,
+                                  Rows<T> target, Update update, ReadAhead& read_ahead) {
+  const auto left_at = [=](Index i, Index k) { return left[i * kLeftStride<T> + k]; };
+  const auto right_at = [=](Index k, Index v) {
+    return Vec<T>::load(right + v * strip_stride + k * kLanes<T>);
+  };
   const Vec<T> sign = Vec<T>::all(update == Update::kSubtract ? T{-1} : T{1});
   const bool assign = update == Update::kAssign;
   const Index last_lanes = target.cols - (kVectors - 1) * kLanes<T>;
-  SEMIAXIS_UNROLL
-  for (Index i = 0; i < kRows; ++i) {
-    if (i >= target.rows) break;
-    SEMIAXIS_UNROLL
-    for (Index v = 0; v < kVectors; ++v) {
-      T* to = target[i] + v * kLanes<T>;
-      if (v < kVectors - 1 || last_lanes == kLanes<T>) {
-        (assign ? tile[i][v] : mul_add(sign, tile[i][v], Vec<T>::load(to))).store(to);
-      } else {
-        (assign ? tile[i][v] : mul_add(sign, tile[i][v], Vec<T>::load_first(to, last_lanes)))
-            .store_first(to, last_lanes);
-      }
-    }
-  }
+  multiply_tile<T, kRows, kVectors>(
+      {0, depth}, left_at, right_at, read_ahead, [&](Index i, Index v, Vec<T> sum) {
+        if (i >= target.rows) return;
+        T* to = target[i] + v * kLanes<T>;
+        if (v < kVectors - 1 || last_lanes == kLanes<T>) {
+          (assign ? sum : mul_add(sign, sum, Vec<T>::load(to))).store(to);
+        } else {
+          (assign ? sum : mul_add(sign, sum, Vec<T>::load_first(to, last_lanes)))
+              .store_first(to, last_lanes);
+        }
+      });
 }
 
 template <class T>
 void multiply_block(const T* left, const Strips<T>& right, Range depth, Rows<T> result,
                     Update update, const View& upcoming) {
   constexpr Index kTileCols = tuning::kTileVectors * kLanes<T>;
-  ReadAhead read_ahead(upcoming,
-                       ceil_div(result.cols, kTileCols) * ceil_div(result.rows, tuning::kTileRows));
+  ReadAhead read_ahead(upcoming, ceil_div(result.cols, kTileCols) *
+                                     ceil_div(result.rows, tuning::kTileRows) * depth.size);
   for (Index col = 0; col < result.cols; col += kTileCols) {
     for (Index row = 0; row < result.rows; row += tuning::kTileRows) {
       const Rows<T> target = result.block(Range{0, result.rows}.part(row, tuning::kTileRows),
                                           Range{0, result.cols}.part(col, kTileCols));
-      read_ahead.step();
-      with_tile_shape(
-          target.rows, ceil_div(target.cols, kLanes<T>), [&]<Index kRows, Index kVectors>() {
-            update_tile<T, kRows, kVectors>(left + row * kLeftStride<T>,
-                                            right.at(depth.start, col / kLanes<T>),
-                                            right.strip_stride, depth.size, target, update);
-          });
+      with_tile_shape(target.rows, ceil_div(target.cols, kLanes<T>),
+                      [&]<Index kRows, Index kVectors>() {
+                        update_tile<T, kRows, kVectors>(
+                            left + row * kLeftStride<T>, right.at(depth.start, col / kLanes<T>),
+                            right.strip_stride, depth.size, target, update, read_ahead);
+                      });
     }
   }
 }

@@ -10,8 +10,9 @@ namespace semiaxis {
 namespace {
 
 template <class T, Index kRows, Index kVectors>
-void add_gram_tile(const T* left, const T* right, Index strip_stride, Index depth, double* sums,
-                   Index sums_stride, ReadAhead& read_ahead) {
+SEMIAXIS_FLATTEN void add_gram_tile(const T* left, const T* right, Index strip_stride, Index depth,
+                                    double* sums, Index sums_stride, ReadAhead& read_ahead,
+                                    T* total) {
   constexpr Index kWidth = kLanes<T>;
   const auto left_at = [=](Index i, Index k) {
     return left[i / kWidth * strip_stride + k * kWidth + i % kWidth];
@@ -19,56 +20,75 @@ void add_gram_tile(const T* left, const T* right, Index strip_stride, Index dept
   const auto right_at = [=](Index k, Index v) {
     return Vec<T>::load(right + v * strip_stride + k * kWidth);
   };
-  Tile<T, kRows, kVectors> total;
   for (Index first = 0; first < depth; first += tuning::kGramRun<T>) {
-    read_ahead.step();
     const Range run = Range{0, depth}.part(first, tuning::kGramRun<T>);
-    const auto tile = multiply_tile<T, kRows, kVectors>(run, left_at, right_at);
-    const bool is_last = run.end() == depth;
-    SEMIAXIS_UNROLL
-    for (Index i = 0; i < kRows; ++i) {
-      SEMIAXIS_UNROLL
-      for (Index v = 0; v < kVectors; ++v) {
-        const Vec<T> sum = first == 0 ? tile[i][v] : total[i][v] + tile[i][v];
-        if (is_last) {
-          add_to_doubles(sum, sums + i * sums_stride + v * kWidth);
-        } else {
-          total[i][v] = sum;
-        }
-      }
-    }
+    multiply_tile<T, kRows, kVectors>(run, left_at, right_at, read_ahead,
+                                      [&](Index i, Index v, Vec<T> sum) {
+                                        T* earlier = total + (i * kVectors + v) * kWidth;
+                                        if (first > 0) sum = sum + Vec<T>::load(earlier);
+                                        if (run.end() < depth) {
+                                          sum.store(earlier);
+                                        } else {
+                                          add_to_doubles(sum, sums + i * sums_stride + v * kWidth);
+                                        }
+                                      });
   }
 }
 
-// Four sums side by side hide the latency of an addition, and each is a quarter as long.
+// A running sum in double for each lane of a vector of T.
+template <class T>
+class WideSum {
+ public:
+  void add(Vec<double> values) { low_ = low_ + values; }
+
+  void add(Vec<float> values) {
+    auto halves = widen(values);
+    low_ = low_ + halves[0];
+    high_ = high_ + halves[1];
+  }
+
+  void add_to(double* sums) const {
+    add_to_doubles(low_, sums);
+    if constexpr (std::is_same_v<T, float>) add_to_doubles(high_, sums + kLanes<double>);
+  }
+
+ private:
+  Vec<double> low_ = Vec<double>::zero();
+  Vec<double> high_ = Vec<double>::zero();
+};
+
+// Only four values at a time are added in T, so a mean is as accurate as the values themselves.
 template <class T, bool kWeighted, bool kSquares>
-void add_totals(const Panel<T>& panel, const T* row_factors, const ColumnTotals& totals) {
-  constexpr Index kChains = 4;
+SEMIAXIS_FLATTEN void add_totals(const Panel<T>& panel, const T* row_factors,
+                                 const ColumnTotals& totals) {
   for (Index col = 0; col < panel.cols; col += kLanes<T>) {
     const T* strip = panel.strips.at(0, col / kLanes<T>);
-    std::array<Vec<T>, kChains> sums;
-    sums.fill(Vec<T>::zero());
-    auto squares = sums;
-    auto peaks = sums;
-    const auto take = [&](Index row, Index chain) {
-      const Vec<T> value = Vec<T>::load(strip + row * kLanes<T>);
-      sums[chain] = sums[chain] + (kWeighted ? value * Vec<T>::all(row_factors[row]) : value);
-      if constexpr (kSquares) squares[chain] = mul_add(value, value, squares[chain]);
-      peaks[chain] = max(peaks[chain], abs(value));
+    WideSum<T> sums;
+    WideSum<T> squares;
+    Vec<T> peaks = Vec<T>::zero();
+    const auto value = [&](Index row) { return Vec<T>::load(strip + row * kLanes<T>); };
+    const auto term = [&](Index row) {
+      return kWeighted ? value(row) * Vec<T>::all(row_factors[row]) : value(row);
     };
+    const auto square = [&](Index row) { return value(row) * value(row); };
+    const auto size = [&](Index row) { return abs(value(row)); };
     Index row = 0;
-    for (; row + kChains <= panel.rows; row += kChains) {
-      SEMIAXIS_UNROLL
-      for (Index chain = 0; chain < kChains; ++chain) take(row + chain, chain);
+    for (; row + 4 <= panel.rows; row += 4) {
+      sums.add((term(row) + term(row + 1)) + (term(row + 2) + term(row + 3)));
+      if constexpr (kSquares)
+        squares.add((square(row) + square(row + 1)) + (square(row + 2) + square(row + 3)));
+      peaks = max(peaks, max(max(size(row), size(row + 1)), max(size(row + 2), size(row + 3))));
     }
-    for (; row < panel.rows; ++row) take(row, 0);
+    for (; row < panel.rows; ++row) {
+      sums.add(term(row));
+      if constexpr (kSquares) squares.add(square(row));
+      peaks = max(peaks, size(row));
+    }
 
-    add_to_doubles((sums[0] + sums[1]) + (sums[2] + sums[3]), totals.sums + col);
-    if constexpr (kSquares) {
-      add_to_doubles((squares[0] + squares[1]) + (squares[2] + squares[3]), totals.squares + col);
-    }
+    sums.add_to(totals.sums + col);
+    if constexpr (kSquares) squares.add_to(totals.squares + col);
     std::array<T, kLanes<T>> peak;
-    max(max(peaks[0], peaks[1]), max(peaks[2], peaks[3])).store(peak.data());
+    peaks.store(peak.data());
     for (Index i = 0; i < kLanes<T>; ++i) {
       totals.peaks[col + i] = std::max(totals.peaks[col + i], static_cast<double>(peak[i]));
     }
@@ -85,8 +105,8 @@ void add_gram(const Panel<T>& left, const Panel<T>& right, Rows<double> sums,
   const Index strips = ceil_div(right.cols, kWidth);
   const Index tiles = ceil_div(left.cols, tuning::kTileRows) *
                       ceil_div(strips, tuning::kTileVectors) / (triangular ? 2 : 1);
-  ReadAhead read_ahead(upcoming,
-                       std::max<Index>(tiles, 1) * ceil_div(left.rows, tuning::kGramRun<T>));
+  ReadAhead read_ahead(upcoming, tiles * left.rows);
+  alignas(kCacheLine) std::array<T, tuning::kTileRows * tuning::kTileVectors * kWidth> total;
 
   // The strips of `right` stay in the first-level cache while those of `left` stream past.
   for (Index strip = 0; strip < strips; strip += tuning::kTileVectors) {
@@ -98,7 +118,7 @@ void add_gram(const Panel<T>& left, const Panel<T>& right, Rows<double> sums,
         add_gram_tile<T, kRows, kVectors>(left.strips.at(0, row / kWidth) + row % kWidth,
                                           right.strips.at(0, strip), left.strips.strip_stride,
                                           left.rows, sums[row] + strip * kWidth, sums.stride,
-                                          read_ahead);
+                                          read_ahead, total.data());
       });
     }
   }

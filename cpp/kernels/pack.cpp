@@ -58,7 +58,8 @@ SEMIAXIS_INLINE void map_square(Square<T>& square, const Packing<T>& job, Index 
 // `source` holds lines that are rows of the block, or with `kTransposed` its columns. It starts
 // at line `first_line` of the block, `first_place` values along.
 template <class T, Features kFeatures, bool kTransposed>
-void pack_lines(Rows<const T> source, Index first_line, Index first_place, Packing<T> job) {
+SEMIAXIS_FLATTEN void pack_lines(Rows<const T> source, Index first_line, Index first_place,
+                                 Packing<T> job) {
   constexpr Index kSide = kLanes<T>;
   const auto pack_square = [&]<bool kWhole>(Index line, Index place, Index lines, Index length) {
     Square<T> square = load_square<T, kWhole>(source[line] + place, source.stride, lines, length);

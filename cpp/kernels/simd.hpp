@@ -4,21 +4,39 @@
 #include <algorithm>
 #include <array>
 #include <type_traits>
+#include <utility>
 
 #include "kernels/eigen.hpp"
 #include "runtime/index.hpp"
 
 #ifdef __GNUC__
 #define SEMIAXIS_INLINE inline __attribute__((always_inline))
+#define SEMIAXIS_FLATTEN __attribute__((flatten, noinline))
+#define SEMIAXIS_KEEP_ROLLED _Pragma("GCC unroll 1")
 #define SEMIAXIS_UNROLL _Pragma("GCC unroll 32")
 #else
 #define SEMIAXIS_INLINE __forceinline
+#define SEMIAXIS_FLATTEN [[msvc::flatten]]
+#define SEMIAXIS_KEEP_ROLLED
 #define SEMIAXIS_UNROLL
 #endif
 
 namespace semiaxis {
 
 namespace packet = Eigen::internal;
+
+template <class Body, Index... kIndices>
+SEMIAXIS_INLINE void call_each(const Body& body,
+                               std::integer_sequence<Index, kIndices...> /*all*/) {
+  (body(std::integral_constant<Index, kIndices>{}), ...);
+}
+
+// A loop whose index is a constant from the start, which a pragma's is not. Only then can the
+// compiler be relied on to keep a large array of vectors in registers.
+template <Index kCount, class Body>
+SEMIAXIS_INLINE void unrolled(const Body& body) {
+  call_each(body, std::make_integer_sequence<Index, kCount>{});
+}
 
 template <class T>
 inline constexpr Index kLanes = packet::packet_traits<T>::size;
@@ -131,16 +149,35 @@ SEMIAXIS_INLINE void transpose(Square<T>& square) {
 #pragma GCC diagnostic pop
 #endif
 
+// The lower and the upper lanes, as doubles.
+SEMIAXIS_INLINE std::array<Vec<double>, 2> widen(Vec<float> values) {
+  const auto x = values.lanes;
+#if defined(EIGEN_VECTORIZE_AVX512)
+  return {{{_mm512_cvtps_pd(_mm512_castps512_ps256(x))},
+           {_mm512_cvtps_pd(_mm512_extractf32x8_ps(x, 1))}}};
+#elif defined(EIGEN_VECTORIZE_AVX)
+  return {{{_mm256_cvtps_pd(_mm256_castps256_ps128(x))},
+           {_mm256_cvtps_pd(_mm256_extractf128_ps(x, 1))}}};
+#elif defined(EIGEN_VECTORIZE_SSE2)
+  return {{{_mm_cvtps_pd(x)}, {_mm_cvtps_pd(_mm_movehl_ps(x, x))}}};
+#else
+  std::array<float, kLanes<float>> narrow;
+  std::array<double, kLanes<float>> wide;
+  packet::pstoreu(narrow.data(), x);
+  std::copy(narrow.begin(), narrow.end(), wide.begin());
+  return {Vec<double>::load(wide.data()), Vec<double>::load(wide.data() + kLanes<double>)};
+#endif
+}
+
 // Adds the lanes to as many doubles.
-template <class T>
-SEMIAXIS_INLINE void add_to_doubles(Vec<T> values, double* sums) {
-  if constexpr (std::is_same_v<T, double>) {
-    (Vec<T>::load(sums) + values).store(sums);
-  } else {
-    std::array<T, kLanes<T>> narrow;
-    values.store(narrow.data());
-    for (Index i = 0; i < kLanes<T>; ++i) sums[i] += static_cast<double>(narrow[i]);
-  }
+SEMIAXIS_INLINE void add_to_doubles(Vec<double> values, double* sums) {
+  (Vec<double>::load(sums) + values).store(sums);
+}
+
+SEMIAXIS_INLINE void add_to_doubles(Vec<float> values, double* sums) {
+  auto halves = widen(values);
+  add_to_doubles(halves[0], sums);
+  add_to_doubles(halves[1], sums + kLanes<double>);
 }
 
 // Starts to bring a cache line into the second-level cache.

@@ -1,37 +1,40 @@
 // The microkernel of every matrix product: a tile of sums that stays in registers.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
+#include "kernels/read_ahead.hpp"
 #include "kernels/tuning.hpp"
 
 namespace semiaxis {
 
-template <class T, Index kRows, Index kVectors>
-using Tile = std::array<std::array<Vec<T>, kVectors>, kRows>;
-
-// tile[i][v] = sum over k in `depth` of left(i, k) * right(k, v), a scalar times a vector.
-template <class T, Index kRows, Index kVectors, class Left, class Right>
-SEMIAXIS_INLINE Tile<T, kRows, kVectors> multiply_tile(Range depth, const Left& left,
-                                                       const Right& right) {
-  Tile<T, kRows, kVectors> tile;
-  SEMIAXIS_UNROLL
-  for (Index i = 0; i < kRows; ++i) {
-    SEMIAXIS_UNROLL
-    for (Index v = 0; v < kVectors; ++v) tile[i][v] = Vec<T>::zero();
-  }
-  for (Index k = depth.start; k < depth.end(); ++k) {
+// Calls `finish(i, v, sum)` with the sum over k in `depth` of left(i, k) * right(k, v), a scalar
+// times a vector. The sums are handed over one by one because GCC spills a tile that is returned.
+template <class T, Index kRows, Index kVectors, class Left, class Right, class Finish>
+SEMIAXIS_INLINE void multiply_tile(Range depth, const Left& left, const Right& right,
+                                   ReadAhead& read_ahead, const Finish& finish) {
+  std::array<Vec<T>, kRows * kVectors> sums;
+  unrolled<kRows * kVectors>([&](auto entry) { sums[entry] = Vec<T>::zero(); });
+  const auto step = [&](Index k) {
     std::array<Vec<T>, kVectors> row;
-    SEMIAXIS_UNROLL
-    for (Index v = 0; v < kVectors; ++v) row[v] = right(k, v);
-    SEMIAXIS_UNROLL
-    for (Index i = 0; i < kRows; ++i) {
+    unrolled<kVectors>([&](auto v) { row[v] = right(k, v); });
+    unrolled<kRows>([&](auto i) {
       const Vec<T> factor = Vec<T>::all(left(i, k));
-      SEMIAXIS_UNROLL
-      for (Index v = 0; v < kVectors; ++v) tile[i][v] = mul_add(factor, row[v], tile[i][v]);
-    }
+      unrolled<kVectors>([&](auto v) {
+        sums[i * kVectors + v] = mul_add(factor, row[v], sums[i * kVectors + v]);
+      });
+    });
+  };
+  Index k = depth.start;
+  for (; k + ReadAhead::kStepsPerTick <= depth.end(); k += ReadAhead::kStepsPerTick) {
+    read_ahead.tick();
+    SEMIAXIS_KEEP_ROLLED
+    for (Index ahead = 0; ahead < ReadAhead::kStepsPerTick; ++ahead) step(k + ahead);
   }
-  return tile;
+  for (; k < depth.end(); ++k) step(k);
+  unrolled<kRows * kVectors>(
+      [&](auto entry) { finish(entry / kVectors, entry % kVectors, sums[entry]); });
 }
 
 // Calls `kernel<kRows, kVectors>()` for the smallest compiled tile that covers the given one.

@@ -29,6 +29,10 @@ inline constexpr Index kGramDepth = std::is_same_v<T, float> ? 256 : 128;
 inline constexpr Index kGramColumns = 512;
 inline constexpr Index kGramMinColumns = 128;
 
+// Up to this many columns, twice the rows are packed: a matrix stored by columns streams better.
+template <class T>
+inline constexpr Index kGramNarrow = 256 / sizeof(T);
+
 // Products summed in one register before it is set aside. This bounds the rounding error.
 template <class T>
 inline constexpr Index kGramRun = std::is_same_v<T, float> ? 64 : 128;

@@ -26,6 +26,7 @@ struct Plan {
   Index block_cols = 0;
   Index chunk_rows = 0;
   Index chunks = 0;
+  Index depth = 0;                              // Rows packed at a time.
   std::vector<std::pair<Index, Index>> blocks;  // Of the lower triangle.
   double work = 0;
 
@@ -49,6 +50,7 @@ struct Plan {
     chunk_rows =
         even_piece(rows, std::min(ceil_div(rows, wanted), tuning::kGramTaskMaxRows), kLanes<T>);
     chunks = ceil_div(rows, chunk_rows);
+    depth = std::min(chunk_rows, tuning::kGramDepth<T> * (cols <= tuning::kGramNarrow<T> ? 2 : 1));
     for (Index i = 0; i * block_cols < cols; ++i) {
       for (Index j = with_gram ? 0 : i; j <= i; ++j) blocks.emplace_back(i, j);
     }
@@ -63,7 +65,7 @@ class Worker {
          bool with_gram)
       : operand_(operand),
         weights_(weights),
-        depth_(std::min(tuning::kGramDepth<T>, plan.chunk_rows)),
+        depth_(plan.depth),
         panel_size_(Strips<T>::contiguous_size(depth_, plan.block_cols)),
         panels_(panel_size_ * (plan.block_cols < operand.view.cols ? 2 : 1)),
         sums_(with_gram ? plan.block_cols : 0, plan.block_cols),
@@ -178,9 +180,9 @@ template <class T>
 double sweep_rounding(Index rows, Index cols) {
   constexpr Index kPackingRoundings = 6;
   const Plan<T> plan(rows, cols, true);
-  const Index in_working_type = std::min(rows, tuning::kGramRun<T>) +
-                                tuning::kGramDepth<T> / tuning::kGramRun<T> + kPackingRoundings;
-  const Index in_double = plan.chunk_rows / tuning::kGramDepth<T> + plan.chunks;
+  const Index in_working_type =
+      std::min(rows, tuning::kGramRun<T>) + plan.depth / tuning::kGramRun<T> + kPackingRoundings;
+  const Index in_double = plan.chunk_rows / plan.depth + plan.chunks;
   return (static_cast<double>(in_working_type) * std::numeric_limits<T>::epsilon() +
           static_cast<double>(in_double) * std::numeric_limits<double>::epsilon()) /
          2;

@@ -62,8 +62,9 @@ def fastest() -> str:
                 failures.append(f"{name}: {error}")
         else:
             return name
+    cause = "; ".join(failures) or "no compiled module is installed"
     warnings.warn(
-        f"semiaxis is using its slower NumPy backend ({'; '.join(failures) or 'no compiled module is installed'}). "
+        f"semiaxis is using its slower NumPy backend ({cause}). "
         "Reinstall it with a C++20 compiler, or set SEMIAXIS_BACKEND=numpy to accept this.",
         FallbackWarning,
         stacklevel=2,

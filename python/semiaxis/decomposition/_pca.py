@@ -61,7 +61,7 @@ class PCA:
         The mean variance of the ``n_features_in_ - n_components_`` directions left out.
     n_components_, n_samples_, n_features_in_ : int
     solver_ : str
-        The route taken: "gram" or "row_gram", after "refined_" if small values needed a second pass.
+        "gram" or "row_gram", prefixed by "refined_" if small values needed a second pass.
 
     Examples
     --------

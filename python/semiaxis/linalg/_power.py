@@ -62,7 +62,7 @@ def _as_start(start: ArrayLike, n: int) -> Array:
 
 def _generic_start(n: int) -> Array:
     """A fixed vector with no pattern, so that it is orthogonal to no eigenvector in practice."""
-    return np.modf(np.sqrt(np.arange(n) + math.e) * 1e4 * math.pi)[0] - 0.4
+    return np.asarray(np.sqrt(np.arange(n) + math.e) * 1e4 * math.pi % 1 - 0.4)
 
 
 def _result(run: _Run, history: bool, precision: Precision) -> PowerResult:

@@ -48,5 +48,7 @@ def standardize(X: Array, scatter: Scatter, center: bool, scale: bool) -> Standa
     present = sizes > 0
     exponent = int(np.max((np.frexp(sizes)[1] + powers)[present])) if present.any() else 0
     factors = np.ldexp(factors * present, powers - exponent)
-    means = (mean, scatter.mean_low * unit) if center else (None, None)
-    return Standardized(Operand(X, unit, *means, factors), exponent, deviations, scatter)
+    operand = Operand(X, unit, scale=factors)
+    if center:
+        operand = operand._replace(mean=mean, mean_low=scatter.mean_low * unit)
+    return Standardized(operand, exponent, deviations, scatter)

@@ -91,6 +91,10 @@ def row_gram(operand: Operand, single: bool, threads: int, /) -> tuple[Array, fl
     return _sweep(operand.T, None, cross=True)[1:]
 
 
+def _triangular_factor(matrix: Array) -> Array:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
 def svd(operand: Operand, basis: Array, centred: bool, threads: int, /) -> tuple[Array, Array]:
     cols, extra = len(basis), int(centred)
     # Factors merge like the digits of a counter, so that rounding grows only with their depth.
@@ -100,9 +104,9 @@ def svd(operand: Operand, basis: Array, centred: bool, threads: int, /) -> tuple
         depth, stacked = 0, np.hstack([np.ones((len(block), extra)), block])
         while factors and factors[-1][0] == depth:
             depth, stacked = depth + 1, np.vstack([factors.pop()[1], stacked])
-        factors.append((depth, np.linalg.qr(stacked, mode="r")))
+        factors.append((depth, _triangular_factor(stacked)))
     padded = [factor for _, factor in factors] + [np.zeros((extra, cols + extra))]
-    triangle = np.linalg.qr(np.vstack(padded), mode="r")[extra:, extra:]
+    triangle = _triangular_factor(np.vstack(padded))[extra:, extra:]
     _, values, vectors = np.linalg.svd(triangle)
     return values, vectors
 

@@ -1,0 +1,42 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import semiaxis as sx
+from semiaxis._backend import loader
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.register_profile("long", settings.get_profile("quick"), max_examples=3000)
+settings.load_profile("quick")
+
+BACKENDS = loader.available()
+
+
+@pytest.fixture(params=BACKENDS)
+def backend(request):
+    with sx.config(backend=request.param):
+        yield request.param
+
+
+@pytest.fixture(params=[name for name in BACKENDS if name != "numpy"])
+def native_backend(request):
+    with sx.config(backend=request.param):
+        yield request.param
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    """The public data sets that docs/development.md lists."""
+    folder = os.environ.get("SEMIAXIS_DATA")
+    if not folder:
+        pytest.skip("SEMIAXIS_DATA does not name a folder of public data sets")
+    return Path(folder)

@@ -1,0 +1,246 @@
+"""Backends, threads, forks, interrupts and memory."""
+
+import os
+import subprocess
+import sys
+import textwrap
+import threading
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import semiaxis as sx
+from matrices import correlated, gaussian, symmetric, with_singular_values
+from semiaxis._backend import Backend, active, loader
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's process interfaces")
+with_native = pytest.mark.skipif(loader.available() == ["numpy"], reason="needs a compiled module")
+
+
+def run_python(code, **variables):
+    ours = ("SEMIAXIS_BACKEND", "SEMIAXIS_NUM_THREADS", "OMP_NUM_THREADS")
+    environment = {name: value for name, value in os.environ.items() if name not in ours}
+    return subprocess.run(
+        [sys.executable, "-c", textwrap.dedent(code)],
+        env=environment | variables,
+        capture_output=True,
+        text=True,
+        timeout=120,
+        check=False,
+    )
+
+
+def output_of(code, **variables):
+    process = run_python(code, **variables)
+    assert process.returncode == 0, process.stderr
+    return process.stdout.strip()
+
+
+def test_the_compiled_modules_are_there_when_required():
+    if os.environ.get("SEMIAXIS_REQUIRE_NATIVE") != "1":
+        pytest.skip("SEMIAXIS_REQUIRE_NATIVE is not set")
+    assert loader.available()[0] != "numpy"
+
+
+def test_each_backend_has_the_whole_protocol(backend):
+    functions = [name for name in vars(Backend) if not name.startswith("_")]
+    assert all(callable(getattr(active()[0], name)) for name in functions)
+    assert sx.backend() == backend
+
+
+def test_show_config(backend, capsys):
+    with sx.config(threads=3):
+        sx.show_config()
+    lines = dict(line.split(maxsplit=1) for line in capsys.readouterr().out.splitlines())
+    assert lines["backend"].startswith(backend)
+    assert lines["threads"] == "3"
+
+
+def test_config_nests_restores_and_stays_in_its_thread():
+    before = sx.backend(), active()[1]
+    with ThreadPoolExecutor(1) as pool, sx.config(backend="numpy"), sx.config(threads=77):
+        assert (sx.backend(), active()[1]) == ("numpy", 77)
+        assert pool.submit(lambda: (sx.backend(), active()[1])).result() == before
+    with pytest.raises(KeyError), sx.config(backend="numpy", threads=5):
+        raise KeyError
+    assert (sx.backend(), active()[1]) == before
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "cause"),
+    [
+        ({"backend": "cuda"}, ValueError, "must be one of"),
+        (
+            {"backend": "avx2" if "neon" in loader.available() else "neon"},
+            ValueError,
+            "not available",
+        ),
+        ({"threads": 0}, ValueError, "at least 1"),
+        ({"threads": 1.5}, TypeError, "integer"),
+    ],
+)
+def test_bad_config(options, error, cause):
+    with pytest.raises(error, match=cause), sx.config(**options):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("variables", "expected"),
+    [
+        ({"SEMIAXIS_NUM_THREADS": "3", "OMP_NUM_THREADS": "5"}, 3),
+        ({"OMP_NUM_THREADS": "5,2"}, 5),
+        pytest.param({"OMP_NUM_THREADS": "many"}, 1, marks=on_linux),
+    ],
+)
+def test_default_thread_count(variables, expected):
+    code = """
+        import os, semiaxis._backend
+        if hasattr(os, "sched_setaffinity"):
+            os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+        print(semiaxis._backend.active()[1])
+    """
+    assert output_of(code, **variables) == str(expected)
+
+
+def test_backend_from_the_environment():
+    code = "import semiaxis as sx; print(sx.backend())"
+    assert output_of(code) == loader.available()[0]
+    assert output_of(code, SEMIAXIS_BACKEND="numpy") == "numpy"
+    assert "SEMIAXIS_BACKEND must be one of" in run_python(code, SEMIAXIS_BACKEND="gpu").stderr
+
+
+def test_an_unrequested_fallback_warns_once():
+    code = """
+        import sys
+        for name in ("cpu", "baseline", "avx2", "avx512", "neon"):
+            sys.modules["semiaxis._backend._" + name] = None
+        import semiaxis as sx
+        print(sx.backend(), sx.covariance([[0], [2]]), sx.PCA().fit([[0], [2]]).mean_)
+    """
+    process = run_python(code)
+    assert process.stdout.strip() == "numpy [[2.]] [1.]"
+    assert process.stderr.count("FallbackWarning") == 1
+    assert run_python(code, SEMIAXIS_BACKEND="numpy").stderr == ""
+
+
+def test_numpy_is_the_only_requirement():
+    code = """
+        import sys, numpy
+        before = set(sys.modules)
+        import semiaxis as sx
+        sx.PCA(1).fit_transform([[0, 1], [2, 5], [1, 1]])
+        print({name.split(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names - {"numpy"})
+    """
+    assert output_of(code) == "{'semiaxis'}"
+
+
+def threaded_results():
+    tall, wide = gaussian(40_000, 30), gaussian(150, 3000).astype("float32")
+    yield sx.covariance(tall, weights=tall[:, 0] ** 2)
+    yield sx.covariance(gaussian(1000, 600))
+    yield sx.PCA(7).fit_transform(tall.astype("float32"))
+    yield sx.PCA(7, scale=True).fit_transform(wide)
+    yield sx.truncated_svd(with_singular_values(np.geomspace(1, 1e-12, 150), 800, 150), 150).U
+    yield sx.power_iteration(gaussian(700, 700) ** 2).eigenvector
+    yield sx.eigh(symmetric(3000, 5)).eigenvectors
+    yield sx.eigh(symmetric(5, 90)).eigenvectors
+    yield sx.eigvalsh(symmetric(700))
+    yield sx.eigh(symmetric(700), subset_by_index=(600, 699)).eigenvectors
+    yield sx.eigh(symmetric(700)).eigenvectors
+    for method in ("jacobi", "qr"):
+        yield sx.eigh(symmetric(200), method=method).eigenvectors
+
+
+def test_the_thread_count_changes_no_bit(native_backend):
+    with sx.config(threads=1):
+        expected = list(threaded_results())
+    for threads in (2, 3, 16):
+        with sx.config(threads=threads):
+            for ours, serial in zip(threaded_results(), expected, strict=True):
+                assert_array_equal(ours, serial)
+
+
+def test_a_row_scores_the_same_alone_and_in_a_batch(native_backend):
+    X = correlated(300, 70, "float32")
+    pca = sx.PCA(10).fit(X)
+    assert_array_equal(pca.transform(X[123:124])[0], pca.transform(X)[123])
+
+
+def test_many_callers_at_once(native_backend):
+    inputs = [gaussian(20_000, 20, seed=seed) for seed in range(6)]
+    expected = [sx.PCA(3).fit_transform(X) for X in inputs]
+    together = threading.Barrier(len(inputs))
+
+    def work(X):
+        together.wait()
+        with sx.config(backend=native_backend, threads=3):
+            return [sx.PCA(3).fit_transform(X) for _ in range(10)]
+
+    with ThreadPoolExecutor(len(inputs)) as pool:
+        for repeats, serial in zip(pool.map(work, inputs), expected, strict=True):
+            assert all((scores == serial).all() for scores in repeats)
+
+
+@on_linux
+@with_native
+def test_forking_while_another_thread_computes():
+    code = """
+        import os, threading, numpy as np, semiaxis as sx
+        X = np.random.default_rng(0).standard_normal((50_000, 20))
+        expected = sx.covariance(X)
+
+        def keep_busy():
+            while True:
+                sx.covariance(X)
+
+        threading.Thread(target=keep_busy, daemon=True).start()
+        for _ in range(20):
+            if (child := os.fork()) == 0:
+                same = (sx.covariance(X) == expected).all()
+                os._exit(0 if same and len(os.listdir("/proc/self/task")) >= 3 else 1)
+            assert os.waitpid(child, 0)[1] == 0
+        print("done")
+    """
+    assert output_of(code, SEMIAXIS_NUM_THREADS="3") == "done"
+
+
+@on_linux
+@pytest.mark.parametrize("threads", ["1", "3"])
+@with_native
+def test_ctrl_c_stops_a_fit_that_would_take_days(threads):
+    code = """
+        import signal, numpy as np, semiaxis as sx
+        pca = sx.PCA(1).fit([[0, 1], [2, 5]])
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        try:
+            pca.fit(np.broadcast_to(np.arange(100.0), (10**13, 100)))
+        except KeyboardInterrupt:
+            print(pca.n_samples_, sx.covariance(np.ones((100_000, 9))).sum())
+    """
+    assert output_of(code, SEMIAXIS_NUM_THREADS=threads) == "2 0.0"
+
+
+def test_more_than_two_to_the_31_elements(native_backend):
+    rows = 2**27 + 5
+    pattern = np.arange(rows + 15, dtype=np.uint8)
+    X = np.lib.stride_tricks.sliding_window_view(pattern, 16)
+    periods = np.full(256, rows // 256) + (np.arange(256) < rows % 256)
+    truth = np.cov(X[:256], rowvar=False, fweights=periods)
+    np.testing.assert_allclose(sx.covariance(X), truth, rtol=1e-12)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "float16", ">f8"])
+def test_the_input_is_never_copied_whole(backend, dtype):
+    """Counts NumPy's allocations; bench/test_memory.py measures the whole process."""
+    X = np.tile((gaussian(1000, 16) ** 2).astype(dtype), (1000, 1))[::-1]
+    tracemalloc.start()
+    try:
+        sx.PCA(3, scale=True).fit(X)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < X.size / 4
