@@ -1,4 +1,4 @@
-"""Peak memory beyond the input, each measured in a fresh process. Run with -s to see the figures."""
+"""Peak memory beyond the input, measured in a fresh process. Run with -s to see the figures."""
 
 import subprocess
 import sys
@@ -41,8 +41,6 @@ def test_a_tall_fit_needs_no_more_memory_for_more_rows(rows, backend, d, dtype):
         extra_megabytes(f"X = np.tile({block}, ({size}, 1))", "sx.PCA(10).fit(X)", backend)
         for size in sizes
     )
-    print(
-        f"\n{backend}, d={d} {dtype}: {small:.1f} MB at {sizes[0]}k rows, {large:.1f} MB at {sizes[1]}k"
-    )
+    print(f"\n{backend}, d={d} {dtype}: {small:.1f} and {large:.1f} MB at {sizes} thousand rows")
     assert large <= small + 8
     assert large <= 12 * d * d * 8 / 2**20 + 16

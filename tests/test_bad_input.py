@@ -143,7 +143,7 @@ def test_a_model_with_mismatched_arrays_raises():
     for name in ("components_", "mean_"):
         pca = sx.PCA(2).fit(X)
         setattr(pca, name, getattr(pca, name)[..., :2])
-        with pytest.raises(ValueError, match="match|feature|broadcast"):
+        with pytest.raises(ValueError, match=r"match|feature|broadcast"):
             pca.transform(X)
 
 

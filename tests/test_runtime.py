@@ -132,7 +132,8 @@ def test_numpy_is_the_only_requirement():
         before = set(sys.modules)
         import semiaxis as sx
         sx.PCA(1).fit_transform([[0, 1], [2, 5], [1, 1]])
-        print({name.split(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names - {"numpy"})
+        added = {name.split(".")[0] for name in set(sys.modules) - before}
+        print(added - sys.stdlib_module_names - {"numpy"})
     """
     assert output_of(code) == "{'semiaxis'}"
 

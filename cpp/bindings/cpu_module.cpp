@@ -4,7 +4,7 @@
 
 #include "runtime/cpu.hpp"
 
-PyMODINIT_FUNC PyInit__cpu() {
+PyMODINIT_FUNC PyInit__cpu() {  // NOLINT(bugprone-reserved-identifier): Python fixes the name.
   static PyModuleDef definition{
       PyModuleDef_HEAD_INIT, "_cpu", nullptr, -1, nullptr, nullptr, nullptr, nullptr, nullptr};
   PyObject* module = PyModule_Create(&definition);

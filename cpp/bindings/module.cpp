@@ -82,19 +82,25 @@ EighMethod method_named(const std::string& name) {
 
 py::object bind_eigh(const py::array& array, const std::string& method_name, Index first,
                      Index count, bool with_vectors, bool single, int threads) {
-  const Stack stack{view_of(array, 3), array.shape(0), array.strides(0)};
-  const Index n = stack.first.rows;
-  require(n > 0 && stack.first.cols == n, "expected square matrices");
+  const bool stacked = array.ndim() == 3;
+  const View matrix = view_of(array, stacked ? 3 : 2);
+  const Index n = matrix.rows;
+  const Index matrices = stacked ? array.shape(0) : 1;
+  require(n > 0 && matrix.cols == n, "expected square matrices");
   require(first >= 0 && count > 0 && count <= n - first, "the subset is out of range");
-  const EighMethod method = method_named(method_name);
   return in_precision(single, [&]<class T>() -> py::object {
-    Contiguous<T> values({stack.count, count});
-    Contiguous<T> vectors({stack.count, n, with_vectors ? count : 0});
-    T* value_data = values.mutable_data();
-    T* vector_data = with_vectors ? vectors.mutable_data() : nullptr;
+    EighProblem<T> problem{
+        matrix, matrices, array.strides(0), method_named(method_name), {first, count}};
+    auto values = stacked ? Contiguous<T>({matrices, count}) : Contiguous<T>(count);
+    problem.values = values.mutable_data();
+    py::object vectors = py::none();
+    if (with_vectors) {
+      auto columns = stacked ? Contiguous<T>({matrices, n, count}) : Contiguous<T>({n, count});
+      problem.vectors = columns.mutable_data();
+      vectors = columns;
+    }
     bool finite = false;
-    run_released(threads,
-                 [&] { finite = eigh(stack, method, {first, count}, value_data, vector_data); });
+    run_released(threads, [&] { finite = eigh(problem); });
     return finite ? py::object(py::make_tuple(values, vectors)) : py::none();
   });
 }

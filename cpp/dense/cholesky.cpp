@@ -13,7 +13,7 @@ namespace semiaxis {
 namespace {
 
 // `floor` is zero to fail on a pivot that is not positive.
-bool factor_pivoted(Rows<double> matrix, double shift, double floor, Rows<double> factor) {
+bool factor_pivoted(Rows<double> matrix, double shift, double floor) {
   const Index n = matrix.rows;
   const double noise = floor > 0 ? 8 * std::numeric_limits<double>::epsilon() : 0;
   std::vector<double> remaining(n);
@@ -23,20 +23,23 @@ bool factor_pivoted(Rows<double> matrix, double shift, double floor, Rows<double
 
   for (Index step = 0; step < n; ++step) {
     check_interrupt();
-    std::iter_swap(order.begin() + step,
-                   std::max_element(order.begin() + step, order.end(),
-                                    [&](Index a, Index b) { return remaining[a] < remaining[b]; }));
+    const auto largest = std::max_element(order.begin() + step, order.end(), [&](Index a, Index b) {
+      return remaining[a] < remaining[b];
+    });
+    if (const Index other = largest - order.begin(); other != step) {
+      std::swap(order[step], order[other]);
+      std::swap_ranges(matrix[step], matrix[step] + n, matrix[other]);
+    }
     const Index pivot = order[step];
-    double* row = factor[step];
-    if (!(remaining[pivot] > std::max(floor, noise * matrix[pivot][pivot]))) {
+    double* row = matrix[step];
+    if (!(remaining[pivot] > std::max(floor, noise * row[pivot]))) {
       if (floor == 0) return false;
       std::fill_n(row, n, 0.0);
       row[pivot] = std::sqrt(floor);
       continue;
     }
-    std::copy_n(matrix[pivot], n, row);
     for (Index earlier = 0; earlier < step; ++earlier) {
-      add_multiple(-factor[earlier][pivot], factor[earlier], row, n);
+      add_multiple(-matrix[earlier][pivot], matrix[earlier], row, n);
     }
     for (Index earlier = 0; earlier < step; ++earlier) row[order[earlier]] = 0;
     const double root = std::sqrt(remaining[pivot]);
@@ -49,12 +52,8 @@ bool factor_pivoted(Rows<double> matrix, double shift, double floor, Rows<double
 
 }  // namespace
 
-bool cholesky(Rows<double> matrix, double shift, Rows<double> factor) {
-  return factor_pivoted(matrix, shift, 0, factor);
-}
+bool cholesky(Rows<double> matrix, double shift) { return factor_pivoted(matrix, shift, 0); }
 
-void semidefinite_cholesky(Rows<double> matrix, double floor, Rows<double> factor) {
-  factor_pivoted(matrix, 0, floor, factor);
-}
+void semidefinite_cholesky(Rows<double> matrix, double floor) { factor_pivoted(matrix, 0, floor); }
 
 }  // namespace semiaxis

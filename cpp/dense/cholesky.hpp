@@ -1,6 +1,7 @@
 // Cholesky factoring with diagonal pivoting:  A = sum of r r'  over the rows r of the factor.
 //
-// The rows keep A's order of coordinates, so no permutation is returned. `matrix` is held in full.
+// `matrix` is held in full, and the factor replaces it. Its rows keep A's order of coordinates, so
+// no permutation is returned.
 #pragma once
 
 #include "runtime/view.hpp"
@@ -8,10 +9,10 @@
 namespace semiaxis {
 
 // Factors matrix + shift I. Returns false if that is not positive definite.
-bool cholesky(Rows<double> matrix, double shift, Rows<double> factor);
+bool cholesky(Rows<double> matrix, double shift);
 
 // Factors a matrix that is semidefinite but for rounding. A pivot that is only rounding error, or
 // is below `floor`, gives a row with one entry, the root of `floor`, so the rank stays full.
-void semidefinite_cholesky(Rows<double> matrix, double floor, Rows<double> factor);
+void semidefinite_cholesky(Rows<double> matrix, double floor);
 
 }  // namespace semiaxis

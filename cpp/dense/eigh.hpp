@@ -1,4 +1,4 @@
-// Eigenvalues and eigenvectors of a stack of real symmetric matrices.
+// A stack of symmetric eigenproblems, and the two ways to work through it.
 #pragma once
 
 #include <cstdint>
@@ -9,22 +9,46 @@ namespace semiaxis {
 
 enum class EighMethod : std::uint8_t { kAuto, kJacobi, kQr, kDivide };
 
-struct Stack {
-  View first;
+// Only the lower triangles are used. For each matrix, `values` gets the wanted eigenvalues in
+// ascending order and `vectors`, unless null, a row-major matrix with the eigenvectors in its
+// columns.
+template <class T>
+struct EighProblem {
+  View first_matrix;
   Index count = 0;
-  Index stride = 0;  // In bytes.
+  Index stride = 0;  // Between matrices, in bytes.
+  EighMethod method = EighMethod::kAuto;
+  Range wanted;  // Counted from the smallest eigenvalue.
+  T* values = nullptr;
+  T* vectors = nullptr;
 
-  View operator[](Index i) const {
-    View matrix = first;
-    matrix.data += i * stride;
-    return matrix;
+  [[nodiscard]] Index size() const { return first_matrix.rows; }
+
+  [[nodiscard]] View matrix(Index number) const {
+    View view = first_matrix;
+    view.data += number * stride;
+    return view;
+  }
+
+  [[nodiscard]] T* values_of(Index number) const { return values + number * wanted.size; }
+
+  [[nodiscard]] Rows<T> vectors_of(Index number) const {
+    return {vectors + number * size() * wanted.size, size(), wanted.size, wanted.size};
   }
 };
 
-// Uses only the lower triangles. `wanted` counts from the smallest eigenvalue. For each matrix,
-// `values` gets those in ascending order and `vectors`, unless null, an n x wanted.size row-major
-// matrix with the eigenvectors in its columns. Returns false if an entry is NaN or infinite.
+// Each returns false if an entry is NaN or infinite.
+
+// Picks the faster way, and threads it.
 template <class T>
-bool eigh(const Stack& stack, EighMethod method, Range wanted, T* values, T* vectors);
+bool eigh(const EighProblem<T>& problem);
+
+// The matrices `numbers`, as many at a time as a vector has lanes.
+template <class T>
+bool eigh_in_lanes(const EighProblem<T>& problem, Range numbers);
+
+// One matrix, on all the threads that it can use.
+template <class T>
+bool eigh_single(const EighProblem<T>& problem, Index number);
 
 }  // namespace semiaxis

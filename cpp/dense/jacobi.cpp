@@ -4,7 +4,6 @@
 #include <atomic>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <vector>
 
 #include "dense/cholesky.hpp"
@@ -38,15 +37,17 @@ class RowRotator {
     throw NoConvergence("Jacobi's method did not converge");
   }
 
-  // The rows normalized, and their squared lengths, longest first.
-  void extract(Rows<double> vectors, double* values) const {
-    std::vector<Index> order(rows_.rows);
-    std::iota(order.begin(), order.end(), Index{0});
-    std::ranges::stable_sort(order, [&](Index a, Index b) { return squares_[a] > squares_[b]; });
+  // Normalizes the rows and sorts them, longest first, with their squared lengths in `values`.
+  void finish(double* values) {
     for (Index i = 0; i < rows_.rows; ++i) {
-      values[i] = squares_[order[i]];
-      const double length = std::sqrt(values[i]);
-      for (Index j = 0; j < rows_.cols; ++j) vectors[i][j] = rows_[order[i]][j] / length;
+      const Index longest =
+          std::max_element(squares_.begin() + i, squares_.end()) - squares_.begin();
+      if (longest != i) {
+        std::swap(squares_[i], squares_[longest]);
+        std::swap_ranges(rows_[i], rows_[i] + rows_.cols, rows_[longest]);
+      }
+      values[i] = squares_[i];
+      rescale(rows_[i], 1 / std::sqrt(values[i]), rows_.cols);
     }
   }
 
@@ -105,10 +106,10 @@ class RowRotator {
   std::atomic<bool> rotated_{false};
 };
 
-void diagonalize_factor(Rows<double> factor, double cosine, Rows<double> vectors, double* values) {
+void diagonalize_factor(Rows<double> factor, double cosine, double* values) {
   RowRotator rotator(factor, cosine);
   rotator.orthogonalize();
-  rotator.extract(vectors, values);
+  rotator.finish(values);
 }
 
 // At most the norm of the matrix, and not zero.
@@ -121,22 +122,23 @@ double least_shift(Rows<double> matrix) {
 
 }  // namespace
 
-void jacobi(Rows<double> matrix, double* values) {
+void jacobi(Rows<double> matrix, double* values, const std::function<void()>& restore) {
   const Index n = matrix.rows;
-  const Matrix<double> factor(n, n);
   // The shift costs absolute accuracy in proportion to its size, so it grows only as needed.
   double shift = 0;
-  while (!cholesky(matrix, shift, factor)) shift = shift == 0 ? least_shift(matrix) : 2 * shift;
-  diagonalize_factor(factor, std::sqrt(static_cast<double>(n)) * kEpsilon, matrix, values);
+  while (!cholesky(matrix, shift)) {
+    restore();
+    shift = shift == 0 ? least_shift(matrix) : 2 * shift;
+  }
+  diagonalize_factor(matrix, std::sqrt(static_cast<double>(n)) * kEpsilon, values);
   for (Index i = 0; i < n; ++i) values[i] -= shift;
 }
 
 void jacobi_semidefinite(Rows<double> matrix, double* values) {
   const Index n = matrix.rows;
   const double floor = kEpsilon * kEpsilon * least_shift(matrix);
-  const Matrix<double> factor(n, n);
-  semidefinite_cholesky(matrix, floor, factor);
-  diagonalize_factor(factor, kGramCosine, matrix, values);
+  semidefinite_cholesky(matrix, floor);
+  diagonalize_factor(matrix, kGramCosine, values);
   std::replace_if(values, values + n, [&](double value) { return value <= 4 * floor; }, 0.0);
 }
 

@@ -8,12 +8,15 @@
 // eigenvalues in descending order.
 #pragma once
 
+#include <functional>
+
 #include "runtime/view.hpp"
 
 namespace semiaxis {
 
-// A matrix that is not positive definite is shifted until it is.
-void jacobi(Rows<double> matrix, double* values);
+// A matrix that is not positive definite is shifted until it is. After each failed attempt,
+// `restore` must fill it in again.
+void jacobi(Rows<double> matrix, double* values, const std::function<void()>& restore);
 
 // For a graded Gram matrix. Eigenvalues of about eps^2 times the largest, or less, become zero.
 void jacobi_semidefinite(Rows<double> matrix, double* values);

@@ -1,27 +1,44 @@
+// The sign convention: a vector's largest entry is positive, and among near ties the first decides.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "kernels/vector_ops.hpp"
 
 namespace semiaxis {
 
-// The relative accuracy of a result in T. Entries closer than this are tied.
-template <class T>
-inline constexpr T kTie = std::is_same_v<T, float> ? static_cast<T>(1e-5) : static_cast<T>(1e-10);
+// Entries above this share of the largest are tied: they differ by less than a result's accuracy.
+template <class Result>
+inline constexpr double kTied = 1 - (std::is_same_v<Result, float> ? 1e-5 : 1e-10);
 
-// Makes the largest entry positive; among ties, the first. Returns the sign that it applied.
+// Adding zero turns -0 into 0.
 template <class T>
-T orient(T* vector, Index size) {
-  const T threshold = peak_magnitude(vector, size) * (1 - kTie<T>);
-  for (Index i = 0; i < size; ++i) {
-    if (std::abs(vector[i]) >= threshold) {
-      if (vector[i] >= 0) break;
-      for (Index j = 0; j < size; ++j) vector[j] = 0 - vector[j];  // Unlike -x, never gives -0.
-      return -1;
-    }
-  }
-  return 1;
+SEMIAXIS_INLINE Vec<T> with_signs(Vec<T> values, Vec<T> signs) {
+  return times_sign(values, signs) + Vec<T>::zero();
+}
+
+template <class T, class Result = T>
+void orient(T* vector, Index size) {
+  const T threshold = peak_magnitude(vector, size) * static_cast<T>(kTied<Result>);
+  const T* deciding =
+      std::find_if(vector, vector + size, [&](T x) { return std::abs(x) >= threshold; });
+  if (deciding == vector + size) return;
+  const Vec<T> signs = Vec<T>::all(*deciding);
+  for_each_vector<T>({0, size},
+                     [&](auto at) { at.store(vector, with_signs(at.load(vector), signs)); });
+}
+
+// For one vector in each lane, whose entries `entry(i)` gives: the entries that decide the signs.
+template <class T, class Result = T, class Entry>
+SEMIAXIS_INLINE Vec<T> orienting_signs(Index size, const Entry& entry) {
+  Vec<T> peak = Vec<T>::zero();
+  for (Index i = 0; i < size; ++i) peak = max(peak, abs(entry(i)));
+  const Vec<T> threshold = peak * Vec<T>::all(static_cast<T>(kTied<Result>));
+  Vec<T> deciding = Vec<T>::zero();
+  for (Index i = size - 1; i >= 0; --i)
+    deciding = select(threshold <= abs(entry(i)), entry(i), deciding);
+  return deciding;
 }
 
 }  // namespace semiaxis

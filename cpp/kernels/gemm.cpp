@@ -5,6 +5,7 @@
 
 #include "kernels/read_ahead.hpp"
 #include "kernels/tile.hpp"
+#include "kernels/vector_ops.hpp"
 #include "runtime/matrix.hpp"
 #include "runtime/parallel.hpp"
 
@@ -106,6 +107,26 @@ PackedRight<T>::PackedRight(const View& matrix)
 }
 
 template <class T>
+PackedRight<T>::PackedRight(Rows<T> matrix, std::span<const Index> rows)
+    : storage_(Strips<T>::contiguous_size(std::ssize(rows), matrix.cols)),
+      strips_(Strips<T>::contiguous(storage_.data(), std::ssize(rows))) {
+  constexpr Index kBand = 8;
+  const Index tasks = ceil_div(std::ssize(rows), 8 * kBand);
+  const int threads = threads_for(tasks, work_of(rows.size(), matrix.cols, tuning::kReadCost));
+  parallel_for(tasks, threads, [&](Index task, int /*seat*/) {
+    const Range part = piece(std::ssize(rows), 8 * kBand, task);
+    for (Index offset = 0; offset < part.size; offset += kBand) {
+      const Range band = part.part(offset, kBand);
+      for_each_vector<T>({0, matrix.cols}, [&](auto at) {
+        for (Index i = band.start; i < band.end(); ++i) {
+          at.load(matrix[rows[i]]).store(strips_.at(i, at.start / kLanes<T>));
+        }
+      });
+    }
+  });
+}
+
+template <class T>
 void multiply(const Operand<T>& left, const PackedRight<T>& right, Rows<T> result, Update update,
               const std::function<void(Rows<T>)>& finish) {
   const double row_work = work_of(left.view.cols + 1, result.cols + tuning::kReadCost);
@@ -125,6 +146,19 @@ void multiply(const Operand<T>& left, const PackedRight<T>& right, Rows<T> resul
   });
 }
 
+template <class T>
+void multiply_in_place(Rows<T> matrix, const PackedRight<T>& right) {
+  const Index chunk_rows = std::max(tuning::kProductRows, tuning::kRotatedElements / matrix.cols);
+  const Matrix<T> product(std::min(chunk_rows, matrix.rows), matrix.cols);
+  for (Index chunk = 0; chunk * chunk_rows < matrix.rows; ++chunk) {
+    const Rows<T> part = matrix.slice(piece(matrix.rows, chunk_rows, chunk));
+    multiply(Operand<T>{part.view()}, right, product.slice({0, part.rows}));
+    copy_matrix(product.slice({0, part.rows}).view(), part);
+  }
+}
+
+template void multiply_in_place(Rows<float>, const PackedRight<float>&);
+template void multiply_in_place(Rows<double>, const PackedRight<double>&);
 template class PackedRight<float>;
 template class PackedRight<double>;
 template void multiply(const Operand<float>&, const PackedRight<float>&, Rows<float>, Update,

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 
 #include "kernels/pack.hpp"
 
@@ -16,6 +17,9 @@ class PackedRight {
  public:
   explicit PackedRight(const View& matrix);
 
+  // Only the given rows of `matrix`, in that order.
+  PackedRight(Rows<T> matrix, std::span<const Index> rows);
+
   [[nodiscard]] const Strips<T>& strips() const { return strips_; }
 
  private:
@@ -28,5 +32,9 @@ class PackedRight {
 template <class T>
 void multiply(const Operand<T>& left, const PackedRight<T>& right, Rows<T> result,
               Update update = Update::kAssign, const std::function<void(Rows<T>)>& finish = {});
+
+// matrix = matrix * right, for a square right operand, through a buffer of a few rows.
+template <class T>
+void multiply_in_place(Rows<T> matrix, const PackedRight<T>& right);
 
 }  // namespace semiaxis

@@ -64,7 +64,7 @@ SEMIAXIS_FLATTEN void add_totals(const Panel<T>& panel, const T* row_factors,
   for (Index col = 0; col < panel.cols; col += kLanes<T>) {
     const T* strip = panel.strips.at(0, col / kLanes<T>);
     WideSum<T> sums;
-    WideSum<T> squares;
+    WideSum<T> squares;  // NOLINT(misc-const-correctness): changed only with kSquares.
     Vec<T> peaks = Vec<T>::zero();
     const auto value = [&](Index row) { return Vec<T>::load(strip + row * kLanes<T>); };
     const auto term = [&](Index row) {
@@ -87,8 +87,7 @@ SEMIAXIS_FLATTEN void add_totals(const Panel<T>& panel, const T* row_factors,
 
     sums.add_to(totals.sums + col);
     if constexpr (kSquares) squares.add_to(totals.squares + col);
-    std::array<T, kLanes<T>> peak;
-    peaks.store(peak.data());
+    const auto peak = peaks.to_array();
     for (Index i = 0; i < kLanes<T>; ++i) {
       totals.peaks[col + i] = std::max(totals.peaks[col + i], static_cast<double>(peak[i]));
     }

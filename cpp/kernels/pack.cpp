@@ -61,7 +61,8 @@ template <class T, Features kFeatures, bool kTransposed>
 SEMIAXIS_FLATTEN void pack_lines(Rows<const T> source, Index first_line, Index first_place,
                                  Packing<T> job) {
   constexpr Index kSide = kLanes<T>;
-  const auto pack_square = [&]<bool kWhole>(Index line, Index place, Index lines, Index length) {
+  const auto pack_square = [&](auto whole, Index line, Index place, Index lines, Index length) {
+    constexpr bool kWhole = decltype(whole)::value;
     Square<T> square = load_square<T, kWhole>(source[line] + place, source.stride, lines, length);
     if constexpr (kTransposed) transpose<T>(square);
     const Index row = kTransposed ? first_place + place : first_line + line;
@@ -78,11 +79,10 @@ SEMIAXIS_FLATTEN void pack_lines(Rows<const T> source, Index first_line, Index f
     const Index lines = std::min(kSide, source.rows - line);
     Index place = 0;
     for (; lines == kSide && place + kSide <= source.cols; place += kSide) {
-      pack_square.template operator()<true>(line, place, kSide, kSide);
+      pack_square(std::true_type{}, line, place, kSide, kSide);
     }
     for (; place < source.cols; place += kSide) {
-      pack_square.template operator()<false>(line, place, lines,
-                                             std::min(kSide, source.cols - place));
+      pack_square(std::false_type{}, line, place, lines, std::min(kSide, source.cols - place));
     }
   }
 }

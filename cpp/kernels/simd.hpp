@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 
@@ -55,6 +57,24 @@ struct Vec {
   static SEMIAXIS_INLINE Vec load_first(const T* from, Index count);
   SEMIAXIS_INLINE void store_first(T* to, Index count) const;
 
+  [[nodiscard]] SEMIAXIS_INLINE std::array<T, kLanes<T>> to_array() const {
+    std::array<T, kLanes<T>> values;
+    store(values.data());
+    return values;
+  }
+
+  // For a vector that is in memory anyway.
+  [[nodiscard]] SEMIAXIS_INLINE T lane(Index i) const {
+    T value;
+    std::memcpy(&value, reinterpret_cast<const std::byte*>(this) + i * sizeof(T), sizeof(T));
+    return value;
+  }
+
+  SEMIAXIS_INLINE void set_lane(Index i, T value) {
+    std::memcpy(reinterpret_cast<std::byte*>(this) + i * sizeof(T), &value, sizeof(T));
+  }
+
+  [[nodiscard]] SEMIAXIS_INLINE T first() const { return packet::pfirst(lanes); }
   [[nodiscard]] SEMIAXIS_INLINE T sum() const { return packet::predux(lanes); }
   [[nodiscard]] SEMIAXIS_INLINE T largest() const { return packet::predux_max(lanes); }
 
@@ -65,6 +85,28 @@ struct Vec {
   friend SEMIAXIS_INLINE Vec abs(Vec a) { return {packet::pabs(a.lanes)}; }
   friend SEMIAXIS_INLINE Vec max(Vec a, Vec b) { return {packet::pmax(a.lanes, b.lanes)}; }
 
+  friend SEMIAXIS_INLINE Vec min(Vec a, Vec b) { return {packet::pmin(a.lanes, b.lanes)}; }
+  friend SEMIAXIS_INLINE Vec sqrt(Vec a) { return {packet::psqrt(a.lanes)}; }
+
+  // A comparison gives a mask: all bits set in the lanes where it holds.
+  friend SEMIAXIS_INLINE Vec operator<(Vec a, Vec b) { return {packet::pcmp_lt(a.lanes, b.lanes)}; }
+  friend SEMIAXIS_INLINE Vec operator<=(Vec a, Vec b) {
+    return {packet::pcmp_le(a.lanes, b.lanes)};
+  }
+  friend SEMIAXIS_INLINE Vec operator&(Vec a, Vec b) { return {packet::pand(a.lanes, b.lanes)}; }
+  friend SEMIAXIS_INLINE Vec operator|(Vec a, Vec b) { return {packet::por(a.lanes, b.lanes)}; }
+  friend SEMIAXIS_INLINE Vec operator^(Vec a, Vec b) { return {packet::pxor(a.lanes, b.lanes)}; }
+  friend SEMIAXIS_INLINE Vec and_not(Vec a, Vec b) { return {packet::pandnot(a.lanes, b.lanes)}; }
+  friend SEMIAXIS_INLINE Vec select(Vec mask, Vec a, Vec b) {
+    return (mask & a) | and_not(b, mask);
+  }
+  friend SEMIAXIS_INLINE bool any(Vec mask) { return (mask & all(1)).largest() != 0; }
+
+  // `a`, negated in the lanes where `b` is negative.
+  friend SEMIAXIS_INLINE Vec times_sign(Vec a, Vec b) {
+    return a ^ (b & all(static_cast<T>(-0.0)));
+  }
+
   // a * b + c
   friend SEMIAXIS_INLINE Vec mul_add(Vec a, Vec b, Vec c) {
     return {packet::pmadd(a.lanes, b.lanes, c.lanes)};
@@ -72,7 +114,7 @@ struct Vec {
 };
 
 // Eigen 3.4 has no masked access for double, so these use the instructions directly.
-#if defined(EIGEN_VECTORIZE_AVX512)
+#ifdef EIGEN_VECTORIZE_AVX512
 
 template <class T>
 SEMIAXIS_INLINE Vec<T> Vec<T>::load_first(const T* from, Index count) {
@@ -98,7 +140,7 @@ SEMIAXIS_INLINE void Vec<T>::store_first(T* to, Index count) const {
 
 template <class T>
 SEMIAXIS_INLINE Vec<T> Vec<T>::load_first(const T* from, Index count) {
-#if defined(EIGEN_VECTORIZE_AVX2)
+#ifdef EIGEN_VECTORIZE_AVX2
   const __m256i mask =
       _mm256_cmpgt_epi32(_mm256_set1_epi32(static_cast<int>(count * 8 / kLanes<T>)),
                          _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
@@ -118,8 +160,7 @@ SEMIAXIS_INLINE Vec<T> Vec<T>::load_first(const T* from, Index count) {
 // AVX2's masked store is slower than this on AMD processors.
 template <class T>
 SEMIAXIS_INLINE void Vec<T>::store_first(T* to, Index count) const {
-  std::array<T, kLanes<T>> values;
-  store(values.data());
+  const auto values = to_array();
   SEMIAXIS_UNROLL
   for (Index i = 0; i < kLanes<T>; ++i) {
     if (i < count) to[i] = values[i];
@@ -152,7 +193,7 @@ SEMIAXIS_INLINE void transpose(Square<T>& square) {
 // The lower and the upper lanes, as doubles.
 SEMIAXIS_INLINE std::array<Vec<double>, 2> widen(Vec<float> values) {
   const auto x = values.lanes;
-#if defined(EIGEN_VECTORIZE_AVX512)
+#ifdef EIGEN_VECTORIZE_AVX512
   return {{{_mm512_cvtps_pd(_mm512_castps512_ps256(x))},
            {_mm512_cvtps_pd(_mm512_extractf32x8_ps(x, 1))}}};
 #elif defined(EIGEN_VECTORIZE_AVX)

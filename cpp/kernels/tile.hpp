@@ -37,16 +37,23 @@ SEMIAXIS_INLINE void multiply_tile(Range depth, const Left& left, const Right& r
       [&](auto entry) { finish(entry / kVectors, entry % kVectors, sums[entry]); });
 }
 
-// Calls `kernel<kRows, kVectors>()` for the smallest compiled tile that covers the given one.
-template <Index kRows = tuning::kTileRows, Index kVectors = tuning::kTileVectors, class Kernel>
+// Calls `kernel<kVectors>()` for the widest compiled tile of at most `vectors` vectors.
+template <Index kVectors = tuning::kTileVectors, class Kernel>
+SEMIAXIS_INLINE void with_tile_width(Index vectors, const Kernel& kernel) {
+  if constexpr (kVectors > 1) {
+    if (vectors < kVectors) return with_tile_width<kVectors - 1>(vectors, kernel);
+  }
+  kernel.template operator()<kVectors>();
+}
+
+// The same for `kernel<kRows, kVectors>()`, with the fewest rows that cover `rows`.
+template <Index kRows = tuning::kTileRows, class Kernel>
 SEMIAXIS_INLINE void with_tile_shape(Index rows, Index vectors, const Kernel& kernel) {
-  if constexpr (kVectors > 1 && kRows == tuning::kTileRows) {
-    if (vectors < kVectors) return with_tile_shape<kRows, kVectors - 1>(rows, vectors, kernel);
-  }
   if constexpr (kRows > 2) {
-    if (rows <= kRows / 2) return with_tile_shape<kRows / 2, kVectors>(rows, vectors, kernel);
+    if (rows <= kRows / 2) return with_tile_shape<kRows / 2>(rows, vectors, kernel);
   }
-  kernel.template operator()<kRows, kVectors>();
+  with_tile_width(vectors,
+                  [&]<Index kVectors>() { kernel.template operator()<kRows, kVectors>(); });
 }
 
 }  // namespace semiaxis

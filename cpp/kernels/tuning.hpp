@@ -57,12 +57,36 @@ inline constexpr Index kMatvecColumnLength = 512;
 inline constexpr Index kShiftSampleRows = 64;
 
 // Elements of rotated data held at a time by the accurate SVD, unless d x d is more.
-inline constexpr Index kRotatedElements = Index{1} << 19;
+inline constexpr Index kRotatedElements = 524288;
+
+// Eigen-solver: the largest sizes solved one matrix per lane, for a lone matrix and a full vector.
+inline constexpr Index kLaneSolverAlone = 16;
+inline constexpr Index kLaneSolverFull = 64;
+inline constexpr double kStackTaskWork = 2e6;
+
+// Tridiagonalization: rows in the register tile, and rows of the matrix for each task.
+inline constexpr Index kSymmetricTileRows = std::min<Index>(kLanes<double>, kTileRows / 2);
+inline constexpr Index kSymmetricRowsPerTask = 128;
+inline constexpr Index kSymmetricMostTasks = 32;
+
+// Above this many bytes in the triangle, updates wait and are applied in blocks, to write less.
+inline constexpr double kLargestRewrittenTriangle = 8e6;
+inline constexpr Index kDelayedUpdates = 4;
+
+// Divide and conquer: the largest block that is solved by QR iteration.
+inline constexpr Index kLeafSize = 8;
+
+// QR iteration: rotations gathered, per row of the matrix, before they are applied together.
+inline constexpr Index kRotationsPerRow = 16;
+
+// Back-transformation: reflectors in a block, at most.
+inline constexpr Index kReflectorBlock = 48;
 
 // One-sided Jacobi: vectors in a block. Two blocks should fit the second-level cache.
 inline constexpr Index kJacobiBlock = 16;
 
-// What reading one element from memory costs, in multiply-adds.
+// What reading one element from memory costs, and one division, in multiply-adds.
 inline constexpr Index kReadCost = 16;
+inline constexpr Index kDivisionCost = 12;
 
 }  // namespace semiaxis::tuning

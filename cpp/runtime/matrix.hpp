@@ -11,7 +11,7 @@ namespace semiaxis {
 template <class T>
 constexpr Index padded_stride(Index cols) {
   constexpr Index kPerLine = kCacheLine / static_cast<Index>(sizeof(T));
-  return (ceil_div(cols, kPerLine) | 1) * kPerLine;
+  return (ceil_div(cols, kPerLine) / 2 * 2 + 1) * kPerLine;
 }
 
 template <class T>

@@ -4,8 +4,10 @@
 // which is why it never changes a result.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cstdint>
 
 #include "runtime/index.hpp"
 
@@ -24,7 +26,7 @@ class ExecutionScope {
 
  private:
   friend void check_interrupt();
-  friend int threads_for(Index, double);
+  friend int threads_for(Index tasks, double work);
   friend class Loop;
 
   ExecutionScope* outer_;
@@ -55,6 +57,24 @@ void parallel_for(Index tasks, int threads, const Body& body) {
     (*static_cast<const Body*>(erased))(task, seat);
   };
   run_tasks(tasks, threads, call, &body);
+}
+
+// For a short loop that is repeated over the same data. Calls `body(range)` on equal shares of the
+// tasks, and gives each share to the same thread every time if it can, so the data stays in its
+// cache.
+template <class Body>
+void parallel_shares(Index tasks, int threads, const Body& body) {
+  const Index shares = std::min<Index>(threads, 64);
+  std::atomic<std::uint64_t> taken{0};
+  parallel_for(shares, static_cast<int>(shares), [&](Index /*task*/, int seat) {
+    for (Index share = seat;; share = (share + 1) % shares) {
+      const std::uint64_t bit = std::uint64_t{1} << static_cast<unsigned>(share);
+      if ((taken.fetch_or(bit) & bit) != 0) continue;
+      const Index first = share * tasks / shares;
+      body(Range{first, (share + 1) * tasks / shares - first});
+      return;
+    }
+  });
 }
 
 // Lets tasks into a section in a fixed order, so that a sum is always rounded the same way.

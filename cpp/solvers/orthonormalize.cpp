@@ -51,17 +51,6 @@ Factoring invert_cholesky(Rows<double> gram, Rows<double> inverse) {
   return result;
 }
 
-void combine_in_place(Rows<double> columns, const View& combinations) {
-  const PackedRight<double> right(combinations);
-  const Index chunk_rows = std::max(columns.cols, tuning::kRotatedElements / columns.cols);
-  const Matrix<double> combined(std::min(chunk_rows, columns.rows), columns.cols);
-  for (Index chunk = 0; chunk * chunk_rows < columns.rows; ++chunk) {
-    const Rows<double> part = columns.slice(piece(columns.rows, chunk_rows, chunk));
-    multiply(Operand<double>{part.view()}, right, combined.slice({0, part.rows}));
-    for (Index i = 0; i < part.rows; ++i) std::copy_n(combined[i], part.cols, part[i]);
-  }
-}
-
 }  // namespace
 
 void orthonormalize(Rows<double> columns) {
@@ -73,7 +62,7 @@ void orthonormalize(Rows<double> columns) {
     fill<double>(gram, 0.0);
     sweep(Operand<double>{columns.view()}, nullptr, gram, nullptr);
     const Factoring factoring = invert_cholesky(gram, inverse);
-    combine_in_place(columns, inverse.view().transposed());
+    multiply_in_place(columns, PackedRight<double>(inverse.view().transposed()));
     // Columns that overlap this little are well conditioned, so one round was accurate.
     if (factoring.dependent.empty() && factoring.overlap < 0.25) return;
     for (Index i = 0; i < columns.rows; ++i) {

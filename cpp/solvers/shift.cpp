@@ -75,9 +75,9 @@ std::vector<Index> sample_rows(const View& weights, double total) {
     const double* block = read_rows(weights.block(rows, {0, 1}).transposed(), staging.data()).data;
     for (Index i = 0; i < rows.size; ++i) {
       passed += block[i];
-      for (; passed > next && taken < tuning::kShiftSampleRows;
-           next = sample_position(++taken) * total) {
+      while (passed > next && taken < tuning::kShiftSampleRows) {
         sample.push_back(first + i);
+        next = sample_position(++taken) * total;
       }
     }
   }

@@ -38,7 +38,7 @@ Matrix<double> rotated_gram(const Operand<double>& operand, const View& basis, b
 void refined_svd(const Operand<double>& operand, const View& basis, bool centred, double* values,
                  Rows<double> vectors) {
   const Index cols = operand.view.cols;
-  Matrix<double> graded = rotated_gram(operand, basis, centred);
+  const Matrix<double> graded = rotated_gram(operand, basis, centred);
   jacobi_semidefinite(graded, values);
   std::transform(values, values + cols, values, [](double value) { return std::sqrt(value); });
   multiply(Operand<double>{graded.slice({0, vectors.rows}).view()},

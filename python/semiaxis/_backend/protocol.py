@@ -5,7 +5,7 @@ strides. ``single`` asks for float32 results, or allows float32 arithmetic where
 float64. ``threads`` is an upper limit. A result of None means that NaN or infinity turned up.
 """
 
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from .._precision import Array
 
@@ -67,11 +67,11 @@ class Backend(Protocol):
         single: bool,
         threads: int,
         /,
-    ) -> tuple[Array, Array] | None:
+    ) -> tuple[Array, Any] | None:
         """Eigenvalues ``first`` to ``first + count - 1``, ascending, from lower triangles.
 
-        ``stack`` has three axes. The eigenvectors are in columns, with signs as `oriented` sets
-        them; without ``vectors`` there are no columns.
+        ``stack`` is one matrix, or has three axes. The eigenvectors are in columns, with signs as
+        `oriented` sets them; without ``vectors``, None stands in their place.
         """
 
     def svd(

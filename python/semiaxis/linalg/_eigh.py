@@ -1,8 +1,7 @@
 """Eigenvalues and eigenvectors of symmetric matrices."""
 
-import math
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,10 +19,8 @@ class EighResult(NamedTuple):
     eigenvectors: Array
 
 
-def _subset(subset_by_index: Sequence[int] | None, n: int) -> tuple[int, int]:
+def _subset(subset_by_index: Sequence[int], n: int) -> tuple[int, int]:
     """The first index and the count."""
-    if subset_by_index is None:
-        return 0, n
     try:
         low, high = subset_by_index
     except (TypeError, ValueError):
@@ -39,41 +36,57 @@ def _triangle(A: Array, lower: bool) -> Array:
     return np.tril(A) if lower else np.triu(A)
 
 
-def _solve_complex(A: Array, lower: bool, wanted: slice, vectors: bool) -> EighResult:
+def _solve_complex(A: Array, lower: bool, wanted: slice, vectors: bool) -> tuple[Array, Any]:
     require_finite(_triangle(A, lower), "A")
     if not vectors:
-        return EighResult(np.linalg.eigvalsh(A, "L" if lower else "U")[..., wanted], A[..., :0])
+        return np.linalg.eigvalsh(A, "L" if lower else "U")[..., wanted], None
     values, columns = np.linalg.eigh(A, "L" if lower else "U")
-    return EighResult(values[..., wanted], columns[..., wanted])
+    return values[..., wanted], columns[..., wanted]
 
 
 def _solve(
     data: ArrayLike, UPLO: str, subset_by_index: Sequence[int] | None, method: str, vectors: bool
-) -> EighResult:
-    if UPLO not in ("L", "U", "l", "u"):
+) -> tuple[Array, Any]:
+    lower = UPLO in ("L", "l")
+    if not lower and UPLO not in ("U", "u"):
         raise ValueError(f"UPLO must be 'L' or 'U'; got {UPLO!r}")
     if method not in METHODS:
         raise ValueError(f"method must be one of {', '.join(METHODS)}; got {method!r}")
-    A, lower = as_array(data, "A", allow_complex=True), UPLO in "Ll"
-    if A.ndim < 2 or A.shape[-1] != A.shape[-2]:
+    A = as_array(data, "A", allow_complex=True)
+    shape = A.shape
+    if len(shape) < 2 or shape[-1] != shape[-2]:
         raise np.linalg.LinAlgError(  # NumPy's choice, and a ValueError.
-            f"A must be a square matrix or a stack of them; got shape {A.shape}"
+            f"A must be a square matrix or a stack of them; got shape {shape}"
         )
-    outer, n = A.shape[:-2], A.shape[-1]
-    first, count = _subset(subset_by_index, n)
+    n = shape[-1]
+    first, count = (0, n) if subset_by_index is None else _subset(subset_by_index, n)
     if A.dtype.kind == "c":
         return _solve_complex(A, lower, slice(first, first + count), vectors)
-
     precision = precision_of(A)
-    value_shape, vector_shape = (*outer, count), (*outer, n, count if vectors else 0)
-    if A.size == 0:
-        return EighResult(*(np.empty(s, precision.dtype) for s in (value_shape, vector_shape)))
-    stack = (A if lower else A.swapaxes(-1, -2)).reshape(math.prod(outer), n, n)
+    if 0 in shape:
+        return np.empty((*shape[:-2], count), precision.dtype), np.empty(
+            (*shape[:-1], count), precision.dtype
+        )
+
+    stack, nested = A if lower else A.swapaxes(-1, -2), len(shape) > 3
     kernels, threads = active()
-    result = kernels.eigh(stack, method, first, count, vectors, precision.single, threads)
+    result = kernels.eigh(
+        stack.reshape(-1, n, n) if nested else stack,
+        method,
+        first,
+        count,
+        vectors,
+        precision.single,
+        threads,
+    )
     if result is None:
         raise non_finite_error(_triangle(A, lower), "A")
-    return EighResult(result[0].reshape(value_shape), result[1].reshape(vector_shape))
+    if not nested:
+        return result
+    values, columns = result
+    return values.reshape(*shape[:-2], count), columns.reshape(
+        *shape[:-1], count
+    ) if vectors else None
 
 
 def eigh(
@@ -110,7 +123,7 @@ def eigh(
     >>> values.round(12), (vectors[:, 1] * 5**0.5).round(12)
     (array([ 1., 11.]), array([2., 1.]))
     """
-    return _solve(A, UPLO, subset_by_index, method, vectors=True)
+    return EighResult(*_solve(A, UPLO, subset_by_index, method, vectors=True))
 
 
 def eigvalsh(
@@ -121,4 +134,4 @@ def eigvalsh(
     method: Method = "auto",
 ) -> Array:
     """The eigenvalues of `eigh`, without the cost of the eigenvectors."""
-    return _solve(A, UPLO, subset_by_index, method, vectors=False).eigenvalues
+    return _solve(A, UPLO, subset_by_index, method, vectors=False)[0]

@@ -75,10 +75,10 @@ def _count_kept(squares: Array, total: float, keep: int | float) -> int:
 def _leading_pairs(gram: Array, count: int) -> tuple[Array, Array]:
     """Eigenvalues, descending, and eigenvectors in rows."""
     kernels, threads = active()
-    result = kernels.eigh(gram[None], "auto", len(gram) - count, count, True, False, threads)
+    result = kernels.eigh(gram, "auto", len(gram) - count, count, True, False, threads)
     if result is None:
         raise non_finite_error(gram, "the Gram matrix")
-    return result[0][0, ::-1], result[1][0, :, ::-1].T
+    return result[0][::-1], result[1][:, ::-1].T
 
 
 def _are_resolved(

@@ -56,7 +56,7 @@ def _jacobi(lower: Array) -> tuple[Array, Array]:
 
 def eigh(
     stack: Array, method: str, first: int, count: int, vectors: bool, single: bool, threads: int, /
-) -> tuple[Array, Array] | None:
+) -> tuple[Array, Array | None] | None:
     dtype = (SINGLE if single else DOUBLE).dtype
     wanted = slice(first, first + count)
     with np.errstate(over="ignore", under="ignore"):
@@ -64,16 +64,17 @@ def eigh(
         if not np.isfinite(lower).all():
             return None
         if method == "jacobi":
-            values, columns = _jacobi(lower)
+            values, columns = _jacobi(lower.reshape(-1, *lower.shape[-2:]))
+            values, columns = values.reshape(lower.shape[:-1]), columns.reshape(lower.shape)
         elif vectors:
             values, columns = np.linalg.eigh(lower)
         else:
             values = np.linalg.eigvalsh(lower)
-        values = values[:, wanted].astype(dtype)
+        values = values[..., wanted].astype(dtype)
     if not vectors:
-        return values, np.empty((*stack.shape[:2], 0), dtype)
-    rows = oriented(columns[..., wanted].swapaxes(1, 2), single)
-    return values, np.ascontiguousarray(rows.swapaxes(1, 2))
+        return values, None
+    rows = oriented(columns[..., wanted].swapaxes(-1, -2), single)
+    return values, np.ascontiguousarray(rows.swapaxes(-1, -2))
 
 
 def _normalized(vector: Array) -> tuple[Array, float]:
