@@ -7,18 +7,18 @@ from hypothesis import HealthCheck, settings
 import semiaxis as sx
 from semiaxis._backend import loader
 
+THOROUGH = os.environ.get("SEMIAXIS_THOROUGH") == "1"
+BACKENDS = loader.available()
+
 settings.register_profile(
-    "quick",
+    "seeded",
     derandomize=True,
     deadline=None,
     database=None,
-    max_examples=60,
+    max_examples=3000 if THOROUGH else 60,
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
-settings.register_profile("long", settings.get_profile("quick"), max_examples=3000)
-settings.load_profile("quick")
-
-BACKENDS = loader.available()
+settings.load_profile("seeded")
 
 
 @pytest.fixture(params=BACKENDS)

@@ -55,33 +55,33 @@ def assert_pca_contract(pca, X):
     assert_svd_contract(pca.singular_values_, pca.components_, Z)
 
 
-def eigh_errors(A, values, vectors):
+def eigh_errors(A, values, vectors, truth=None):
     """The worst residual over the norm, and loss of orthogonality, in units of n * eps."""
     unit = A.shape[-1] * np.finfo(values.dtype).eps
     A, V = A.astype(np.float64), vectors.astype(np.float64)
-    peak = np.abs(A).max(axis=(-1, -2), keepdims=True)
-    peak[peak == 0] = 1
-    A, values = A / peak, values[..., None, :] / peak
-    norm = np.maximum(np.abs(np.linalg.eigvalsh(A)).max(axis=-1, keepdims=True), 1e-300)
-    residual = (np.linalg.norm(A @ V - V * values, axis=-2) / norm).max()
+    truth = np.linalg.eigvalsh(A) if truth is None else truth
+    norm = np.abs(truth).max(axis=-1)[..., None, None]
+    norm[norm == 0] = 1
+    residual = np.linalg.norm((A / norm) @ V - V * (values[..., None, :] / norm), axis=-2).max()
     overlap = np.abs(V.swapaxes(-1, -2) @ V - np.eye(V.shape[-1])).max()
     return residual / unit, overlap / unit
 
 
-def assert_eigenvalues(A, values, first=0):
-    truth = np.linalg.eigvalsh(A.astype(np.float64))
+def assert_eigenvalues(A, values, first=0, truth=None):
+    truth = np.linalg.eigvalsh(A.astype(np.float64)) if truth is None else truth
     allowed = 10 * A.shape[-1] * np.finfo(values.dtype).eps * np.abs(truth).max(-1, keepdims=True)
     assert values.dtype == result_dtype(A)
     assert (np.abs(values - truth[..., first : first + values.shape[-1]]) <= allowed).all()
     assert (values[..., 1:] >= values[..., :-1]).all()
 
 
-def assert_eigh_contract(A, result, first=0):
+def assert_eigh_contract(A, result, first=0, truth=None):
     values, vectors = result
+    truth = np.linalg.eigvalsh(A.astype(np.float64)) if truth is None else truth
     assert vectors.dtype == result_dtype(A)
     assert vectors.shape == (*A.shape[:-1], values.shape[-1])
-    assert_eigenvalues(A, values, first)
-    residual, overlap = eigh_errors(A, values, vectors)
+    assert_eigenvalues(A, values, first, truth)
+    residual, overlap = eigh_errors(A, values, vectors, truth)
     assert residual <= 10
     assert overlap <= 10
     assert_oriented(vectors.swapaxes(-1, -2))

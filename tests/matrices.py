@@ -37,9 +37,7 @@ def symmetric(*shape, seed=0):
 
 
 def with_eigenvalues(values, seed=0):
-    Q = orthonormal(len(values), len(values), seed)
-    A = (Q * values) @ Q.T
-    return np.tril(A) + np.tril(A, -1).T
+    return rotated(np.diag(np.asarray(values, float)), seed)
 
 
 def unaligned(X):
@@ -74,3 +72,30 @@ LAYOUTS = {
     "record-field": in_records,
     "byte-swapped": lambda X: X.astype(X.dtype.newbyteorder()),
 }
+
+
+def tridiagonal(diagonal, beside):
+    return np.diag(np.asarray(diagonal, float)) + np.diag(beside, 1) + np.diag(beside, -1)
+
+
+def wilkinson(n):
+    """Its eigenvalues come in pairs that agree to many digits."""
+    return tridiagonal(np.abs(np.arange(n) - (n - 1) / 2), np.ones(n - 1))
+
+
+def glued_wilkinson(copies, glue):
+    beside = np.tile([1.0] * 20 + [glue], copies)[:-1]
+    return tridiagonal(np.tile(wilkinson(21).diagonal(), copies), beside)
+
+
+def rotated(A, seed=0):
+    """A dense matrix with the same eigenvalues."""
+    Q = orthonormal(len(A), len(A), seed)
+    B = Q @ A @ Q.T
+    return np.tril(B) + np.tril(B, -1).T
+
+
+def graded_definite(n, decades, seed=0):
+    """D B D, with B well conditioned and D falling by so many decades, in shuffled order."""
+    scales = np.random.default_rng(seed).permutation(np.logspace(0, -decades, n))
+    return with_eigenvalues(np.linspace(1, 10, n), seed) * np.outer(scales, scales)
