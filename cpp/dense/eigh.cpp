@@ -14,7 +14,8 @@ template <class T>
 bool suits_lanes(const EighProblem<T>& problem) {
   if (problem.method == EighMethod::kDivide) return false;
   const Index filled = std::min(problem.count, kLanes<T>);
-  return problem.size() <= std::min(tuning::kLaneSolverAlone * filled, tuning::kLaneSolverFull);
+  return problem.size() <= std::min(tuning::kLaneSolverBase + tuning::kLaneSolverPerMatrix * filled,
+                                    tuning::kLaneSolverLargest);
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ void scale_by_power_of_two(T* values, Index size, int exponent) {
 // diagonal squares. Returns the exponent that undoes the scaling, or nothing for NaN or infinity.
 template <class T>
 std::optional<int> load_lower(const View& input, int target, Rows<T> lower) {
-  constexpr Index kBand = 64;
+  constexpr Index kBand = tuning::kBandRows;
   const Index n = input.rows;
   const Index bands = ceil_div(n, kBand);
   const int threads = threads_for(bands, work_of(n, n, tuning::kReadCost / 2));

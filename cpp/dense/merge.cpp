@@ -96,7 +96,7 @@ class Merger {
     const double square = z(x) * z(x) + z(y) * z(y);
     const double gap = values_[y] - values_[x];
     if (gap * std::abs(z(x) * z(y)) > tolerance * square) return false;
-    const double length = std::sqrt(square);
+    const double length = std::copysign(std::sqrt(square), z(y));
     const double cosine = z(y) / length;
     const double sine = z(x) / length;
     z(y) = length;

@@ -1,8 +1,10 @@
 #include "dense/tridiagonalize.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "dense/householder.hpp"
 #include "kernels/symmetric_product.hpp"
@@ -20,23 +22,70 @@ Index task_count(Index size) {
   return static_cast<Index>(std::bit_floor(static_cast<std::size_t>(wanted)));
 }
 
-// Every task gets the same area of the triangle.
+// Every task gets the same area of the triangle. The first, which the calling thread takes, has the
+// last rows: the next row to be eliminated is then in that thread's cache.
 Range rows_of_task(Index size, Index task, Index tasks) {
-  const auto boundary = [&](Index number) {
-    const double share = std::sqrt(static_cast<double>(number) / static_cast<double>(tasks));
+  const auto end_of = [&](Index number) {
+    const double share =
+        std::sqrt(static_cast<double>(tasks - number) / static_cast<double>(tasks));
     return round_up(static_cast<Index>(share * static_cast<double>(size)),
                     tuning::kSymmetricTileRows);
   };
-  return {boundary(task), boundary(task + 1) - boundary(task)};
+  return {end_of(task + 1), end_of(task) - end_of(task + 1)};
 }
+
+// The tasks' shares of a product, added pairwise in a fixed tree. Each thread adds up the branches
+// that are all its own, so few vectors cross between caches.
+template <class T>
+class ThreadedProduct {
+ public:
+  explicit ThreadedProduct(Index largest) : parts_(task_count(largest) - 1, largest) {}
+
+  // Adds to `y`.
+  void run(const SymmetricPass<T>& pass, Index size, T* y) {
+    // Turning round at each step starts with the rows that the last step left in the cache.
+    const bool backwards = size % 2 == 0;
+    const Index tasks = task_count(size);
+    if (tasks == 1) {
+      update_and_multiply(pass, {0, round_up(size, tuning::kSymmetricTileRows)}, backwards, y);
+      return;
+    }
+    const auto part = [&](Index task) { return task == 0 ? y : parts_[task - 1]; };
+    std::array<bool, tuning::kSymmetricMostTasks> added{};
+    const auto add_branches = [&](Range range) {
+      for (Index step = 1; step < range.size; step *= 2) {
+        for (Index to = round_up(range.start, 2 * step); to + 2 * step <= range.end();
+             to += 2 * step) {
+          if (std::exchange(added[to + step], true)) continue;
+          add_multiple(T{1}, part(to + step), part(to), rows_of_task(size, to + step, tasks).end());
+        }
+      }
+    };
+    parallel_shares(tasks, threads_for(tasks, work_of(size, size, tuning::kReadCost)),
+                    [&](Range share) {
+                      for (Index i = 0; i < share.size; ++i) {
+                        const Index task = backwards ? share.start + i : share.end() - 1 - i;
+                        const Range rows = rows_of_task(size, task, tasks);
+                        if (task > 0)
+                          std::fill_n(part(task), round_up(rows.end(), kLanes<T>), T{0});
+                        update_and_multiply(pass, rows, backwards, part(task));
+                      }
+                      add_branches(share);
+                    });
+    add_branches({0, tasks});
+  }
+
+ private:
+  Matrix<T> parts_;
+};
 
 template <class T>
 class Reduction {
  public:
   Reduction(Rows<T> lower, Index n)
-      : lower_(lower),
-        updates_(Matrix<T>::zeros(2 * (tuning::kDelayedUpdates + 1), lower.cols)),
-        partial_products_(task_count(n), lower.cols) {}
+      : lower_(lower), storage_(Matrix<T>::zeros(kVectors, lower.cols)), product_(n) {
+    for (Index i = 0; i < kVectors; ++i) updates_[i] = storage_[i];
+  }
 
   // Eliminates row `size`, which leaves a block of that many rows. Returns the reflector's tau.
   T eliminate(Index size, Tridiagonal& result) {
@@ -60,8 +109,8 @@ class Reduction {
     add_multiple(-tau / 2 * dot(w, v, padded), v, w, padded);
     std::copy_n(v, padded, lower_[size]);
     if (applied) {
-      std::copy_n(v, padded, updates_[0]);
-      std::copy_n(w, padded, updates_[1]);
+      std::swap(updates_[0], updates_[2 * waiting_]);
+      std::swap(updates_[1], updates_[2 * waiting_ + 1]);
       waiting_ = 0;
     }
     ++waiting_;
@@ -85,27 +134,8 @@ class Reduction {
   bool multiply(Index size, Index padded, const T* x, T* y) {
     const bool in_cache = work_of(size, size, sizeof(T)) / 2 <= tuning::kLargestRewrittenTriangle;
     const bool apply = waiting_ == tuning::kDelayedUpdates || (waiting_ == 1 && in_cache);
-    const SymmetricPass<T> pass{lower_, updates_.slice({0, apply ? 2 * waiting_ : 0}), x};
-    // Turning round at each step starts with the rows that the last step left in the cache.
-    const bool backwards = size % 2 == 0;
-    const Index tasks = task_count(size);
     std::fill_n(y, padded, T{0});
-    if (tasks == 1) {
-      update_and_multiply(pass, {0, round_up(size, tuning::kSymmetricTileRows)}, backwards, y);
-    } else {
-      const int threads = threads_for(tasks, work_of(size, size, tuning::kReadCost));
-      parallel_shares(tasks, threads, [&](Range share) {
-        for (Index i = 0; i < share.size; ++i) {
-          const Index task = backwards ? share.end() - 1 - i : share.start + i;
-          const Range rows = rows_of_task(size, task, tasks);
-          std::fill_n(partial_products_[task], round_up(rows.end(), kLanes<T>), T{0});
-          update_and_multiply(pass, rows, backwards, partial_products_[task]);
-        }
-      });
-      for (Index task = 0; task < tasks; ++task) {
-        add_multiple(T{1}, partial_products_[task], y, rows_of_task(size, task, tasks).end());
-      }
-    }
+    product_.run({lower_, updates_.data(), apply ? waiting_ : 0, x}, size, y);
     std::fill(y + size, y + padded, T{0});
     for (Index pair = 0; !apply && pair < waiting_; ++pair) {
       const T* v = updates_[2 * pair];
@@ -116,10 +146,13 @@ class Reduction {
     return apply;
   }
 
+  static constexpr Index kVectors = 2 * (tuning::kDelayedUpdates + 1);
+
   Rows<T> lower_;
-  Matrix<T> updates_;  // The waiting pairs (v, w), then the one being made.
+  Matrix<T> storage_;
+  std::array<T*, kVectors> updates_{};  // The waiting pairs (v, w), then the one being made.
   Index waiting_ = 0;
-  Matrix<T> partial_products_;
+  ThreadedProduct<T> product_;
 };
 
 }  // namespace

@@ -11,10 +11,11 @@ template <class T, Index kPairs>
 SEMIAXIS_INLINE void pass_over_tile(const SymmetricPass<T>& pass, Index first_row, T* y) {
   T* const rows = pass.lower[first_row];
   const Index stride = pass.lower.stride;
-  const Rows<T> updates = pass.updates;
   const T* const x = pass.x;
 
   // Local copies, which the stores to the matrix cannot change.
+  std::array<const T*, 2 * kPairs> updates;
+  unrolled<2 * kPairs>([&](auto u) { updates[u] = pass.updates[u]; });
   std::array<T, 2 * kPairs * kRows> row_updates;
   std::array<T, kRows> row_x;
   std::array<Vec<T>, kRows> dots;
@@ -62,9 +63,9 @@ SEMIAXIS_FLATTEN void pass_over_rows(const SymmetricPass<T>& pass, Range rows, b
 
 template <class T>
 void update_and_multiply(const SymmetricPass<T>& pass, Range rows, bool backwards, T* y) {
-  if (pass.updates.rows == 0) {
+  if (pass.pairs == 0) {
     pass_over_rows<T, 0>(pass, rows, backwards, y);
-  } else if (pass.updates.rows == 2) {
+  } else if (pass.pairs == 1) {
     pass_over_rows<T, 1>(pass, rows, backwards, y);
   } else {
     pass_over_rows<T, tuning::kDelayedUpdates>(pass, rows, backwards, y);

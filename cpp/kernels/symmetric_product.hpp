@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/tuning.hpp"
+#include "runtime/view.hpp"
 
 namespace semiaxis {
 
@@ -12,7 +13,8 @@ namespace semiaxis {
 template <class T>
 struct SymmetricPass {
   Rows<T> lower;
-  Rows<T> updates;  // A -= v w' + w v', for rows v, w in turn: no pair, one, or kDelayedUpdates.
+  const T* const* updates;  // A -= v w' + w v', for vectors v, w in turn.
+  Index pairs;              // None, one, or kDelayedUpdates.
   const T* x;
 };
 

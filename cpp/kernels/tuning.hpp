@@ -23,6 +23,9 @@ inline constexpr Index kTileVectors = 2;
 inline constexpr Index kStagedElements = 4096;
 inline constexpr Index kStagedRowLength = 256;
 
+// Rows in a task of a simple pass over a square matrix.
+inline constexpr Index kBandRows = 64;
+
 // Gram matrices: rows packed at a time, and the widest block of columns in one task.
 template <class T>
 inline constexpr Index kGramDepth = std::is_same_v<T, float> ? 256 : 128;
@@ -59,9 +62,11 @@ inline constexpr Index kShiftSampleRows = 64;
 // Elements of rotated data held at a time by the accurate SVD, unless d x d is more.
 inline constexpr Index kRotatedElements = 524288;
 
-// Eigen-solver: the largest sizes solved one matrix per lane, for a lone matrix and a full vector.
-inline constexpr Index kLaneSolverAlone = 16;
-inline constexpr Index kLaneSolverFull = 64;
+// Eigen-solver: one matrix per lane pays up to size kLaneSolverBase, and kLaneSolverPerMatrix more
+// for each lane that is filled, until the matrices outgrow the cache.
+inline constexpr Index kLaneSolverBase = 4;
+inline constexpr Index kLaneSolverPerMatrix = 8;
+inline constexpr Index kLaneSolverLargest = 60;
 inline constexpr double kStackTaskWork = 2e6;
 
 // Tridiagonalization: rows in the register tile, and rows of the matrix for each task.
@@ -70,8 +75,8 @@ inline constexpr Index kSymmetricRowsPerTask = 128;
 inline constexpr Index kSymmetricMostTasks = 32;
 
 // Above this many bytes in the triangle, updates wait and are applied in blocks, to write less.
-inline constexpr double kLargestRewrittenTriangle = 8e6;
-inline constexpr Index kDelayedUpdates = 4;
+inline constexpr double kLargestRewrittenTriangle = 16e6;
+inline constexpr Index kDelayedUpdates = 3;
 
 // Divide and conquer: the largest block that is solved by QR iteration.
 inline constexpr Index kLeafSize = 8;

@@ -64,16 +64,17 @@ inline void rescale(T* x, T factor, Index size) {
   for_each_vector<T>({0, size}, [&](auto at) { at.store(x, a * at.load(x)); });
 }
 
-// (x, y) = (c x - s y, s x + c y)
+// (x, y) = (c x - s y, s x + c y), for c >= 0. Rutishauser's form, as corrections to x and y:
+// a cosine that rounds to 1 would lengthen them a little with every rotation.
 template <class T>
 inline void rotate(T* x, T* y, T cosine, T sine, Index size) {
-  const Vec<T> c = Vec<T>::all(cosine);
   const Vec<T> s = Vec<T>::all(sine);
+  const Vec<T> half_tangent = Vec<T>::all(sine / (1 + cosine));
   for_each_vector<T>({0, size}, [&](auto at) {
     const Vec<T> old_x = at.load(x);
     const Vec<T> old_y = at.load(y);
-    at.store(x, c * old_x - s * old_y);
-    at.store(y, mul_add(s, old_x, c * old_y));
+    at.store(x, old_x - s * mul_add(half_tangent, old_x, old_y));
+    at.store(y, mul_add(s, old_x - half_tangent * old_y, old_y));
   });
 }
 

@@ -11,6 +11,9 @@ namespace semiaxis {
 
 inline constexpr Index kCacheLine = 64;
 
+// Large blocks get huge pages where the system has them, which saves page faults and TLB misses.
+void* allocate(std::size_t bytes);
+
 // An array that starts on a cache line, so that neither speed nor rounding depends on the address.
 template <class T>
 class Buffer {
@@ -25,7 +28,7 @@ class Buffer {
       // Aligned by hand: aligned operator new is several times slower for small sizes.
       const std::size_t bytes = static_cast<std::size_t>(size) * sizeof(T);
       std::size_t space = bytes + kCacheLine;
-      storage_.reset(::operator new(space));
+      storage_.reset(allocate(space));
       void* start = storage_.get();
       data_ = static_cast<T*>(std::align(kCacheLine, bytes, start, space));
       capacity_ = size;

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "runtime/matrix.hpp"
 #include "solvers/shift.hpp"
 #include "solvers/sweep.hpp"
 
@@ -42,15 +41,14 @@ class MomentsPass {
     FeatureMap<T> map(data_.cols);
     for (Index j = 0; j < data_.cols; ++j) map.set(j, unit(j), shift(j), 0, dither(j, data_.rows));
     totals_ = Totals(data_.cols);
-    fill(result_.scatter, 0.0);
+    if (cross_) clear_gram(result_.scatter);
     sweep(Operand<T>{data_, &map}, weights_.values.rows != 0 ? &weights_ : nullptr,
           cross_ ? result_.scatter : Rows<double>{}, &totals_);
-    if (cross_) undo_dither(result_.scatter, data_.rows);
     for (Index j = 0; j < data_.cols; ++j) {
       const double factor = dither(j, data_.rows);
       totals_.sums()[j] /= factor;
       totals_.squares()[j] =
-          cross_ ? result_.scatter[j][j] : totals_.squares()[j] / (factor * factor);
+          (cross_ ? result_.scatter[j][j] : totals_.squares()[j]) / (factor * factor);
     }
   }
 
@@ -93,12 +91,9 @@ class MomentsPass {
     const Rows<double> scatter = result_.scatter;
     const double* sums = totals_.sums();
     const double weight_scale = 1 / weights_.unit;
+    if (cross_) finish_gram(scatter, data_.rows, sums, count_, weight_scale);
     for (Index i = 0; i < data_.cols; ++i) {
       const double step = offset(i);
-      if (cross_) {
-        for (Index j = 0; j < i; ++j)
-          scatter[i][j] = (scatter[i][j] - step * sums[j]) * weight_scale;
-      }
       scatter[cross_ ? i : 0][i] =
           std::max(0.0, totals_.squares()[i] - step * sums[i]) * weight_scale;
 
@@ -108,7 +103,6 @@ class MomentsPass {
       result_.mean_low[i] = ((shift(i) - (mean - step_taken)) + (step - step_taken)) / unit(i);
       result_.mean[i] = mean / unit(i);
     }
-    if (cross_) mirror_lower(scatter);
   }
 
  private:

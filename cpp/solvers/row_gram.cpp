@@ -1,6 +1,5 @@
 #include "solvers/row_gram.hpp"
 
-#include "runtime/matrix.hpp"
 #include "solvers/sweep.hpp"
 
 namespace semiaxis {
@@ -13,10 +12,9 @@ void row_gram(const Operand<T>& operand, Rows<double> gram) {
   for (Index i = 0; i < samples; ++i) squared_dither[i] = dither(i, features) * dither(i, features);
   const SampleWeights weights{Rows<double>{squared_dither.data(), samples, 1, 1}.view()};
 
-  fill(gram, 0.0);
+  clear_gram(gram);
   sweep(operand.transposed(), &weights, gram, nullptr);
-  undo_dither(gram, features);
-  mirror_lower(gram);
+  finish_gram(gram, features);
 }
 
 template void row_gram(const Operand<float>&, Rows<double>);

@@ -144,6 +144,15 @@ class Worker {
   Totals totals_;
 };
 
+// Bands of rows of a lower triangle, the longest first.
+template <class Body>
+void for_each_band(Index size, const Body& body) {
+  const Index bands = ceil_div(size, tuning::kBandRows);
+  parallel_for(
+      bands, threads_for(bands, work_of(size, size, tuning::kReadCost)),
+      [&](Index task, int /*seat*/) { body(piece(size, tuning::kBandRows, bands - 1 - task)); });
+}
+
 }  // namespace
 
 template <class T>
@@ -193,12 +202,24 @@ double dither(Index column, Index rows) {
   return rows <= kLongestUndithered ? 1 : 1 + std::floor(scramble(column) * kSteps) / kSteps;
 }
 
-void undo_dither(Rows<double> gram, Index rows) {
+void clear_gram(Rows<double> gram) {
+  for_each_band(gram.rows, [&](Range band) { fill(gram.block(band, {0, band.end()}), 0.0); });
+}
+
+void finish_gram(Rows<double> gram, Index rows, const double* sums, double count, double scale) {
   Buffer<double> factors(gram.rows);
-  for (Index i = 0; i < gram.rows; ++i) {
-    factors[i] = dither(i, rows);
-    for (Index j = 0; j <= i; ++j) gram[i][j] /= factors[i] * factors[j];
-  }
+  for (Index i = 0; i < gram.rows; ++i) factors[i] = dither(i, rows);
+  for_each_band(gram.rows, [&](Range band) {
+    for (Index i = band.start; i < band.end(); ++i) {
+      double* row = gram[i];
+      const double factor = factors[i] / scale;
+      for (Index j = 0; j <= i; ++j) row[j] /= factor * factors[j];
+      if (sums != nullptr) add_multiple(-sums[i] / count * scale, sums, row, i + 1);
+    }
+    const Range before{0, band.start};
+    copy_matrix(gram.block(band, before).view().transposed(), gram.block(before, band));
+    mirror_lower(gram.block(band, band));
+  });
 }
 
 template void sweep(const Operand<float>&, const SampleWeights*, Rows<double>, Totals*);

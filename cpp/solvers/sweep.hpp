@@ -42,7 +42,12 @@ double sweep_rounding(Index rows, Index cols);
 // column is multiplied by this factor, of few enough bits that float holds its square exactly.
 double dither(Index column, Index rows);
 
-// Divides the dither out of the lower triangle.
-void undo_dither(Rows<double> gram, Index rows);
+// Zeroes the lower triangle.
+void clear_gram(Rows<double> gram);
+
+// Makes the full matrix  (G - sums sums' / count) * scale  from the lower triangle, where G is that
+// of `gram` with the dither for `rows` divided out. `sums` may be null.
+void finish_gram(Rows<double> gram, Index rows, const double* sums = nullptr, double count = 1,
+                 double scale = 1);
 
 }  // namespace semiaxis

@@ -25,7 +25,9 @@ def _require_rows(scatter: Scatter | None) -> Scatter:
     return scatter
 
 
-def _covariance_of(scatter: Scatter, ddof: float, precision: Precision) -> Array:
+def _covariance_of(
+    scatter: Scatter, ddof: float, precision: Precision, out: Array | None = None
+) -> Array:
     # A sample costs one unit of weight, or the typical weight if that is less.
     divisor = scatter.weight - ddof * min(1.0, scatter.squared_weight / scatter.weight)
     if divisor <= 4 * DOUBLE.eps * scatter.weight:
@@ -33,7 +35,7 @@ def _covariance_of(scatter: Scatter, ddof: float, precision: Precision) -> Array
         raise ValueError(
             f"a covariance with ddof={ddof:g} needs more than {ddof:g} sample(s); got {samples:g}"
         )
-    matrix = scatter.products / divisor
+    matrix = np.divide(scatter.products, divisor, out=out)
     if scatter.exponents is not None:
         np.ldexp(matrix, scatter.exponents[:, None] + scatter.exponents, out=matrix)
     return matrix.astype(precision.dtype, copy=False)
@@ -66,7 +68,7 @@ def covariance(X: ArrayLike, *, ddof: float = 1, weights: ArrayLike | None = Non
     data, ddof = as_matrix(X), as_real(ddof, "ddof")
     precision = precision_of(data)
     scatter = _require_rows(_scatter_of(data, weights, precision.single))
-    return _covariance_of(scatter, ddof, precision)
+    return _covariance_of(scatter, ddof, precision, out=scatter.products)
 
 
 def correlation(X: ArrayLike, *, weights: ArrayLike | None = None) -> Array:
