@@ -221,10 +221,10 @@ SEMIAXIS_INLINE void add_to_doubles(Vec<float> values, double* sums) {
   add_to_doubles(halves[1], sums + kLanes<double>);
 }
 
-// Starts to bring a cache line into the second-level cache.
+// Starts to bring a cache line nearer.
 SEMIAXIS_INLINE void prefetch([[maybe_unused]] const void* address) {
 #ifdef __GNUC__
-  __builtin_prefetch(address, 0, 2);
+  __builtin_prefetch(address);
 #endif
 }
 

@@ -70,7 +70,7 @@ inline constexpr Index kLaneSolverLargest = 60;
 inline constexpr double kStackTaskWork = 2e6;
 
 // Tridiagonalization: rows in the register tile, and rows of the matrix for each task.
-inline constexpr Index kSymmetricTileRows = std::min<Index>(kLanes<double>, kTileRows / 2);
+inline constexpr Index kSymmetricTileRows = std::min<Index>(kLanes<double>, 4);
 inline constexpr Index kSymmetricRowsPerTask = 128;
 inline constexpr Index kSymmetricMostTasks = 32;
 
