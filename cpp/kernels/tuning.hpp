@@ -85,7 +85,7 @@ inline constexpr Index kLeafSize = 8;
 inline constexpr Index kRotationsPerRow = 16;
 
 // Back-transformation: reflectors in a block, at most.
-inline constexpr Index kReflectorBlock = 48;
+inline constexpr Index kReflectorBlock = 32;
 
 // One-sided Jacobi: vectors in a block. Two blocks should fit the second-level cache.
 inline constexpr Index kJacobiBlock = 16;
