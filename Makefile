@@ -23,7 +23,8 @@ test: install $(VENV)/has-test
 	python -m pytest -q $(PYTEST_ARGS)
 
 bench: install $(VENV)/has-test
-	python -m pytest bench -q --benchmark-columns=min,median,rounds --benchmark-sort=min $(PYTEST_ARGS)
+	python -m pytest bench -q --benchmark-columns=min,median,rounds --benchmark-sort=min \
+	    --benchmark-min-rounds=3 --benchmark-max-time=0.3 $(PYTEST_ARGS)
 
 lint: $(VENV)/has-lint
 	ruff check .

@@ -7,10 +7,24 @@ from semiaxis._backend import loader
 
 BLAS_SPIN_SECONDS = 0.3
 QUICK_SHRINK = 20
+REPORTS = pytest.StashKey[dict]()
 
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="small inputs, to check that all runs")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    for title, lines in config.stash.get(REPORTS, {}).items():
+        terminalreporter.section(title)
+        terminalreporter.line("\n".join(lines))
+
+
+@pytest.fixture
+def report(pytestconfig):
+    """Adds a line to a titled table that is printed at the end."""
+    tables = pytestconfig.stash.setdefault(REPORTS, {})
+    return lambda title, line: tables.setdefault(title, []).append(line)
 
 
 @pytest.fixture

@@ -5,10 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import semiaxis as sx
-from semiaxis._backend import loader
-
-THOROUGH = os.environ.get("SEMIAXIS_THOROUGH") == "1"
-BACKENDS = loader.available()
+from suite import BACKENDS, THOROUGH
 
 settings.register_profile(
     "seeded",

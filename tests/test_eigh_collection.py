@@ -5,9 +5,9 @@ import pytest
 import scipy.linalg
 
 import semiaxis as sx
-from conftest import BACKENDS, THOROUGH
 from contract import assert_eigenvalues, assert_eigh_contract
 from matrices import rotated, tridiagonal
+from suite import BACKENDS, THOROUGH
 
 PUBLISHED_ACCURACY = 2.5e-14
 LARGEST_ON_EVERY_BACKEND = 1000
