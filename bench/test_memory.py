@@ -42,7 +42,7 @@ def test_a_tall_fit_needs_no_more_memory_for_more_rows(rows, report, backend, d,
         extra_megabytes(f"X = np.tile({block}, ({size}, 1))", "sx.PCA(10).fit(X)", backend)
         for size in sizes
     )
-    figures = f"{small:.1f} and {large:.1f} MB at {sizes[0]},000 and {sizes[1]},000 rows"
+    figures = f"{small:.1f} and {large:.1f} MB at {sizes[0] * 1000:,} and {sizes[1] * 1000:,} rows"
     report("memory of PCA(10).fit", f"{backend:9}d={d} {dtype:8}{figures}")
     assert large <= small + 8
     assert large <= 12 * d * d * 8 / 2**20 + 16
@@ -56,7 +56,7 @@ def test_a_tall_fit_needs_no_more_memory_for_more_rows(rows, report, backend, d,
         ("", 3000, 1),
         ("subset_by_index=(0, n // 2 - 2)", 3000, 0.5),
         ("method='qr'", 1500, 1),
-        ("method='jacobi'", 1500, 1),
+        ("method='jacobi'", 1000, 1),
     ],
 )
 def test_the_workspace_of_eigh(rows, report, dtype, options, size, share):

@@ -97,7 +97,7 @@ py::object bind_eigh(const py::array& array, const std::string& method_name, Ind
     if (with_vectors) {
       auto columns = stacked ? Contiguous<T>({matrices, n, count}) : Contiguous<T>({n, count});
       problem.vectors = columns.mutable_data();
-      vectors = columns;
+      vectors = std::move(columns);
     }
     bool finite = false;
     run_released(threads, [&] { finite = eigh(problem); });

@@ -15,8 +15,9 @@ namespace {
 template <class T>
 void fill_mixing(const Merge& merge, Range roots, Rows<T> target) {
   Buffer<double> scratch(merge.secular.size());
-  for (Index i = 0; i < roots.size; ++i)
+  for (Index i = 0; i < roots.size; ++i) {
     merge.secular.eigenvector(roots.start + i, scratch.data(), target[i]);
+  }
 }
 
 // Turns the vectors of the two halves, on the diagonal of `vectors`, into those of the block.
@@ -69,8 +70,9 @@ Matrix<T> block_vectors(const MergeTree& tree, Index top) {
                         const Rows<T> square = square_of(tree.depth, number);
                         std::fill_n(vectors[leaf.start], leaf.size * vectors.stride, T{0});
                         for (Index i = 0; i < leaf.size; ++i) {
-                          for (Index j = 0; j < leaf.size; ++j)
+                          for (Index j = 0; j < leaf.size; ++j) {
                             square[i][j] = static_cast<T>(tree.leaf_vectors[leaf.start + i][j]);
+                          }
                         }
                       });
   for (Index level = tree.depth - 1; level >= top; --level) {

@@ -44,8 +44,9 @@ class LaneGroup {
 
  private:
   void load(Range numbers) {
-    for (Index i = 0; numbers.size < kLanes<Work> && i < n_; ++i)
+    for (Index i = 0; numbers.size < kLanes<Work> && i < n_; ++i) {
       std::fill_n(matrix_[i], i + 1, V::zero());
+    }
     auto* staging = reinterpret_cast<T*>(scratch_ + 3 * n_);
     for (Index lane = 0; lane < numbers.size; ++lane) {
       const Rows<const T> source = read_rows(problem_.matrix(numbers.start + lane), staging);

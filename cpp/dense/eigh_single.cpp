@@ -42,8 +42,9 @@ std::optional<int> load_lower(const View& input, int target, Rows<T> lower) {
     const Range rows = piece(n, kBand, band);
     copy_matrix(input.block(rows, {0, rows.end()}), lower.block(rows, {0, rows.end()}));
     std::array<T, kBand> row_peaks;
-    for (Index i = rows.start; i < rows.end(); ++i)
+    for (Index i = rows.start; i < rows.end(); ++i) {
       row_peaks[i - rows.start] = peak_magnitude(lower[i], i + 1);
+    }
     peaks[band] = peak_magnitude(row_peaks.data(), rows.size);
   });
   const T peak = peak_magnitude(peaks.data(), bands);
@@ -103,8 +104,9 @@ std::vector<double> solve_tridiagonal(const Tridiagonal& matrix, const EighProbl
       divide_and_conquer(matrix, std::numeric_limits<T>::epsilon(), vectors != nullptr);
   if (vectors != nullptr) *vectors = eigenvectors_of<T>(tree, wanted);
   std::vector<double> values(wanted.size);
-  for (Index j = 0; j < wanted.size; ++j)
+  for (Index j = 0; j < wanted.size; ++j) {
     values[j] = tree.slots.values[tree.slots.ascending[wanted.start + j]];
+  }
   return values;
 }
 

@@ -115,8 +115,9 @@ void diagonalize_factor(Rows<double> factor, double cosine, double* values) {
 // At most the norm of the matrix, and not zero.
 double least_shift(Rows<double> matrix) {
   double peak = 0;
-  for (Index i = 0; i < matrix.rows; ++i)
+  for (Index i = 0; i < matrix.rows; ++i) {
     peak = std::max(peak, peak_magnitude(matrix[i], matrix.cols));
+  }
   return peak > 0 ? peak : 1;
 }
 

@@ -119,8 +119,9 @@ void jacobi_in_lanes(Rows<Vec<double>> matrix, Vec<double>* values, Rows<Vec<dou
   for (int sweep = 0; sweep < kMostJacobiSweeps; ++sweep) {
     bool rotated = false;
     for (Index p = 0; p < matrix.rows; ++p) {
-      for (Index q = p + 1; q < matrix.rows; ++q)
+      for (Index q = p + 1; q < matrix.rows; ++q) {
         rotated = jacobi_rotation(matrix, p, q, vectors) || rotated;
+      }
     }
     if (rotated) continue;
     for (Index i = 0; i < matrix.rows; ++i) values[i] = matrix[i][i];

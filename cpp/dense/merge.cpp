@@ -124,7 +124,7 @@ class Merger {
   }
 
   void sort_slots(Index count) {
-    std::sort(deflated_.begin(), deflated_.end(), by_value());
+    std::ranges::sort(deflated_, by_value());
     Index root = 0;
     auto deflated = deflated_.begin();
     for (Index i = 0; i < size_; ++i) {
@@ -146,8 +146,9 @@ class Merger {
     std::array<Index, 3> next{0, merge_.first_half_only,
                               std::ssize(mixed) - merge_.second_half_only};
     std::vector<Index> order(mixed.size());
-    for (Index j = 0; j < std::ssize(mixed); ++j)
+    for (Index j = 0; j < std::ssize(mixed); ++j) {
       order[next[static_cast<int>(support_[mixed[j]])]++] = j;
+    }
     merge_.secular.reorder_poles(order.data());
     for (Index& entry : order) entry = mixed[entry];
     mixed = std::move(order);

@@ -45,8 +45,9 @@ void build_factor(Rows<T> vectors, const T* taus, Index count, Rows<T> factor) {
   for (Index i = 0; i < count; ++i) {
     for (Index col = 0; col < i; col += kLanes<T>) {
       Vec<T> sum = Vec<T>::zero();
-      for (Index j = col; j < i; ++j)
+      for (Index j = col; j < i; ++j) {
         sum = mul_add(Vec<T>::all(overlaps[i][j]), Vec<T>::load(factor[j] + col), sum);
+      }
       (sum * Vec<T>::all(-taus[i])).store(factor[i] + col);
     }
     factor[i][i] = taus[i];

@@ -68,7 +68,7 @@ class RootGroup {
   void solve(double epsilon, double* origins, double* offsets) {
     // No pole is nearer than the origin, so a Newton step this short leaves an error below epsilon.
     const V short_step = V::all(std::sqrt(epsilon) / 4);
-    V searching = V::zero() <= V::zero();
+    V searching = V::zero() < V::all(1);
     V exact_weight = searching;
     V previous = V::zero();
     for (int step = 0; step < kMostSteps; ++step) {
@@ -115,8 +115,9 @@ class RootGroup {
     };
     const Index mixed_end = std::min(first_ + kWidth, size_);
     for (Index j = 0; j <= first_; ++j) add(j, reciprocal(j), sums.left, sums.left_slope);
-    for (Index j = size_ - 1; j >= mixed_end; --j)
+    for (Index j = size_ - 1; j >= mixed_end; --j) {
       add(j, reciprocal(j), sums.right, sums.right_slope);
+    }
     for (Index j = first_ + 1; j < mixed_end; ++j) {
       const V inverse = reciprocal(j);
       add(j, min(inverse, V::zero()), sums.left, sums.left_slope);
@@ -199,8 +200,9 @@ void SecularProblem::correct_z() {
     V product = V::all(1);
     for (Index i = 0; i < size_; ++i) {
       V to_pole = V::all(poles()[i]) - pole;
-      if (i >= first && i < first + kWidth)
+      if (i >= first && i < first + kWidth) {
         to_pole = select(V::zero() < abs(to_pole), to_pole, V::all(1));
+      }
       product = product * (((V::all(origins()[i]) - pole) + V::all(offsets()[i])) / to_pole);
     }
     times_sign(sqrt(abs(product)), V::load(z() + first)).store(z() + first);

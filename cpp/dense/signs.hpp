@@ -36,8 +36,9 @@ SEMIAXIS_INLINE Vec<T> orienting_signs(Index size, const Entry& entry) {
   for (Index i = 0; i < size; ++i) peak = max(peak, abs(entry(i)));
   const Vec<T> threshold = peak * Vec<T>::all(static_cast<T>(kTied<Result>));
   Vec<T> deciding = Vec<T>::zero();
-  for (Index i = size - 1; i >= 0; --i)
+  for (Index i = size - 1; i >= 0; --i) {
     deciding = select(threshold <= abs(entry(i)), entry(i), deciding);
+  }
   return deciding;
 }
 

@@ -105,8 +105,9 @@ std::vector<double> tridiagonal_qr(const Tridiagonal& matrix, Range wanted,
                    [&](Index a, Index b) { return diagonal[a].first() < diagonal[b].first(); });
   std::vector<double> values(wanted.size);
   for (Index j = 0; j < wanted.size; ++j) values[j] = diagonal[order[wanted.start + j]].first();
-  if (vectors != nullptr)
+  if (vectors != nullptr) {
     vectors->order.assign(order.begin() + wanted.start, order.begin() + wanted.end());
+  }
   return values;
 }
 

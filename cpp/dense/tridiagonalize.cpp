@@ -66,8 +66,9 @@ class ThreadedProduct {
                       for (Index i = 0; i < share.size; ++i) {
                         const Index task = backwards ? share.start + i : share.end() - 1 - i;
                         const Range rows = rows_of_task(size, task, tasks);
-                        if (task > 0)
+                        if (task > 0) {
                           std::fill_n(part(task), round_up(rows.end(), kLanes<T>), T{0});
+                        }
                         update_and_multiply(pass, rows, backwards, part(task));
                       }
                       add_branches(share);

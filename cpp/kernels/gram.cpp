@@ -75,8 +75,9 @@ SEMIAXIS_FLATTEN void add_totals(const Panel<T>& panel, const T* row_factors,
     Index row = 0;
     for (; row + 4 <= panel.rows; row += 4) {
       sums.add((term(row) + term(row + 1)) + (term(row + 2) + term(row + 3)));
-      if constexpr (kSquares)
+      if constexpr (kSquares) {
         squares.add((square(row) + square(row + 1)) + (square(row + 2) + square(row + 3)));
+      }
       peaks = max(peaks, max(max(size(row), size(row + 1)), max(size(row + 2), size(row + 3))));
     }
     for (; row < panel.rows; ++row) {

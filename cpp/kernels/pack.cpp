@@ -71,8 +71,9 @@ SEMIAXIS_FLATTEN void pack_lines(Rows<const T> source, Index first_line, Index f
     T* to = job.target.at(row, col / kSide);
     SEMIAXIS_UNROLL
     for (Index i = 0; i < kSide; ++i) {
-      if (kWhole || i < (kTransposed ? length : lines))
+      if (kWhole || i < (kTransposed ? length : lines)) {
         square[i].store(to + i * job.target.row_stride);
+      }
     }
   };
   for (Index line = 0; line < source.rows; line += kSide) {

@@ -66,11 +66,13 @@ void convert_from(View source, Rows<T> target) {
     if (source.byte_swapped) {
       for (Index j = 0; j < count; ++j) to[j] = static_cast<T>(load<Stored, true>(from + j * step));
     } else if (step == kSize) {
-      for (Index j = 0; j < count; ++j)
+      for (Index j = 0; j < count; ++j) {
         to[j] = static_cast<T>(load<Stored, false>(from + j * kSize));
+      }
     } else {
-      for (Index j = 0; j < count; ++j)
+      for (Index j = 0; j < count; ++j) {
         to[j] = static_cast<T>(load<Stored, false>(from + j * step));
+      }
     }
   }
 }

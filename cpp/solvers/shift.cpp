@@ -40,8 +40,9 @@ void guess_block(const View& data, const std::vector<Index>& rows, double* means
       for (Index j = 0; j < cols; ++j) sum[j] += kShrink * row[j];
     } else if (s >= 2) {
       // Of a new value and the two extremes so far, the middle one joins the sum.
-      for (Index j = 0; j < cols; ++j)
+      for (Index j = 0; j < cols; ++j) {
         sum[j] += kShrink * std::min(std::max(row[j], low[j]), high[j]);
+      }
     }
     for (Index j = 0; j < cols; ++j) {
       low[j] = std::min(low[j], row[j]);
