@@ -44,6 +44,7 @@ View view_of(const py::array& array, Index rank) {
   view.row_stride = array.strides(row_axis);
   view.cols = rank > 1 ? array.shape(rank - 1) : 1;
   view.col_stride = rank > 1 ? array.strides(rank - 1) : type.itemsize();
+  require(view.rows <= kLargestSize && view.cols <= kLargestSize, "the array is too large");
   return view;
 }
 

@@ -3,6 +3,7 @@
 #include <pybind11/pybind11.h>
 
 #include <atomic>
+#include <cfenv>
 #include <chrono>
 #include <exception>
 #include <thread>
@@ -21,6 +22,19 @@ void raise_pending_signal() {
   const py::gil_scoped_acquire gil;
   if (PyErr_CheckSignals() != 0) throw py::error_already_set();
 }
+
+// Another library may have set this thread to flush subnormals, which the workers do not.
+class DefaultFloatingPoint {
+ public:
+  DefaultFloatingPoint() {
+    std::fegetenv(&callers_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  ~DefaultFloatingPoint() { std::fesetenv(&callers_); }
+
+ private:
+  std::fenv_t callers_{};
+};
 
 // Before Python 3.14, a daemon thread that asks for the GIL during shutdown is unwound by force,
 // which would run our destructors without it. The thread waits for the exit instead.
@@ -49,6 +63,7 @@ void run_released(int threads, const std::function<void()>& work) {
   std::exception_ptr failure;
   PyThreadState* state = PyEval_SaveThread();
   try {
+    const DefaultFloatingPoint mode;
     const ExecutionScope scope(threads, is_main ? raise_pending_signal : nullptr);
     work();
   } catch (...) {

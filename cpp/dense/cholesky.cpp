@@ -32,10 +32,11 @@ bool factor_pivoted(Rows<double> matrix, double shift, double floor) {
     }
     const Index pivot = order[step];
     double* row = matrix[step];
-    if (!(remaining[pivot] > std::max(floor, noise * row[pivot]))) {
+    const double least = std::max(floor / static_cast<double>(n - step), noise * row[pivot]);
+    if (!(remaining[pivot] > least)) {
       if (floor == 0) return false;
       std::fill_n(row, n, 0.0);
-      row[pivot] = std::sqrt(floor);
+      row[pivot] = std::sqrt(floor / static_cast<double>(n)) / 4;
       continue;
     }
     for (Index earlier = 0; earlier < step; ++earlier) {

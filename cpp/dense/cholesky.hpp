@@ -11,8 +11,8 @@ namespace semiaxis {
 // Factors matrix + shift I. Returns false if that is not positive definite.
 bool cholesky(Rows<double> matrix, double shift);
 
-// Factors a matrix that is semidefinite but for rounding. A pivot that is only rounding error, or
-// is below `floor`, gives a row with one entry, the root of `floor`, so the rank stays full.
+// Factors a matrix that is semidefinite but for rounding. Pivots that are only rounding error, or
+// that together are below `floor`, give rows with one far smaller entry, so the rank stays full.
 void semidefinite_cholesky(Rows<double> matrix, double floor);
 
 }  // namespace semiaxis

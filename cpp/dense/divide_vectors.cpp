@@ -39,8 +39,8 @@ void merge_vectors(const Merge& merge, Rows<T> vectors) {
 
   const int threads = threads_for(ceil_div(count, tuning::kTileRows),
                                   work_of(count, count, size / 2 + tuning::kDivisionCost));
-  const Index task_rows =
-      even_piece(ceil_div(count, threads), tuning::kProductRows, tuning::kTileRows);
+  const Index task_rows = even_piece(ceil_div(count, threads == 1 ? 1 : Index{2} * threads),
+                                     tuning::kProductRows, tuning::kTileRows);
   std::vector<Matrix<T>> scratch(threads);
   parallel_for(ceil_div(count, task_rows), threads, [&](Index task, int seat) {
     if (scratch[seat].rows == 0) scratch[seat] = Matrix<T>(task_rows, count);

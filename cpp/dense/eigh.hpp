@@ -9,6 +9,10 @@ namespace semiaxis {
 
 enum class EighMethod : std::uint8_t { kAuto, kJacobi, kQr, kDivide };
 
+// Jacobi squares no entry, so its matrices are scaled up to this power of two. That leaves the most
+// room below for a graded one.
+inline constexpr int kJacobiExponent = 900;
+
 // Only the lower triangles are used. For each matrix, `values` gets the wanted eigenvalues in
 // ascending order and `vectors`, unless null, a row-major matrix with the eigenvectors in its
 // columns.

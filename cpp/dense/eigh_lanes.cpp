@@ -68,8 +68,10 @@ class LaneGroup {
       }
     }
     if (std::isnan(poison.sum())) return false;
-    const auto power_below = [](V size) {
-      return min(max(size & V::all(Limits::infinity()), V::all(Limits::min())),
+    const V shrink =
+        V::all(problem_.method == EighMethod::kJacobi ? std::ldexp(Work{1}, -kJacobiExponent) : 1);
+    const auto power_below = [&](V size) {
+      return min(max((size * shrink) & V::all(Limits::infinity()), V::all(Limits::min())),
                  V::all(1 / Limits::min()));
     };
     units_[0] = power_below(peak);

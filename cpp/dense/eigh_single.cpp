@@ -16,9 +16,6 @@
 namespace semiaxis {
 namespace {
 
-// Jacobi squares no entry, so a large norm leaves the most room below it for a graded matrix.
-constexpr int kJacobiExponent = 900;
-
 template <class T>
 void scale_by_power_of_two(T* values, Index size, int exponent) {
   constexpr int kLargestStep = std::numeric_limits<T>::max_exponent - 2;

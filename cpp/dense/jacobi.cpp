@@ -19,8 +19,14 @@ namespace {
 constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 constexpr int kMostSweeps = 100;
 
+// It keeps the products of the shortest rows from underflowing, and changes no ordinary entry.
+constexpr double kFirstShift = 0x1p-860;
+
 // Far inside the accuracy contract, and it saves the last sweep over a nearly diagonal matrix.
 constexpr double kGramCosine = 1e-13;
+
+// Singular values below this share of the largest may be dropped. The contract allows 50 eps.
+constexpr double kNullShare = 16 * kEpsilon;
 
 class RowRotator {
  public:
@@ -126,10 +132,10 @@ double least_shift(Rows<double> matrix) {
 void jacobi(Rows<double> matrix, double* values, const std::function<void()>& restore) {
   const Index n = matrix.rows;
   // The shift costs absolute accuracy in proportion to its size, so it grows only as needed.
-  double shift = 0;
+  double shift = kFirstShift;
   while (!cholesky(matrix, shift)) {
     restore();
-    shift = shift == 0 ? least_shift(matrix) : 2 * shift;
+    shift = shift == kFirstShift ? least_shift(matrix) : 2 * shift;
   }
   diagonalize_factor(matrix, std::sqrt(static_cast<double>(n)) * kEpsilon, values);
   for (Index i = 0; i < n; ++i) values[i] -= shift;
@@ -137,10 +143,10 @@ void jacobi(Rows<double> matrix, double* values, const std::function<void()>& re
 
 void jacobi_semidefinite(Rows<double> matrix, double* values) {
   const Index n = matrix.rows;
-  const double floor = kEpsilon * kEpsilon * least_shift(matrix);
+  const double floor = kNullShare * kNullShare * least_shift(matrix);
   semidefinite_cholesky(matrix, floor);
   diagonalize_factor(matrix, kGramCosine, values);
-  std::replace_if(values, values + n, [&](double value) { return value <= 4 * floor; }, 0.0);
+  std::replace_if(values, values + n, [&](double value) { return value <= floor / 8; }, 0.0);
 }
 
 }  // namespace semiaxis

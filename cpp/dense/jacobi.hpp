@@ -18,7 +18,7 @@ namespace semiaxis {
 // `restore` must fill it in again.
 void jacobi(Rows<double> matrix, double* values, const std::function<void()>& restore);
 
-// For a graded Gram matrix. Eigenvalues of about eps^2 times the largest, or less, become zero.
+// For a graded Gram matrix. Eigenvalues of up to some tens of eps^2 times the largest become zero.
 void jacobi_semidefinite(Rows<double> matrix, double* values);
 
 }  // namespace semiaxis

@@ -1,6 +1,6 @@
 // Small symmetric eigenproblems, one in each SIMD lane.
 //
-// `matrix` holds the lower triangles, with the largest entry of each near 1, and is overwritten.
+// `matrix` holds the lower triangles, scaled as the method needs, and is overwritten.
 // `values` come unsorted. `vectors` gets the eigenvectors in rows, unless it has no rows.
 #pragma once
 

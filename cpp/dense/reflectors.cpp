@@ -167,7 +167,7 @@ void Reflectors<T>::apply(const Eigenvectors<T>& vectors, Rows<T> result) const 
     const Index first = task * strips / tasks;
     const Index width = (task + 1) * strips / tasks - first;
     const Range cols = Range{0, result.cols}.part(first * kLanes<T>, width * kLanes<T>);
-    const Rows<T> panel{panels[seat].reserve(panel_rows * tuning::kTileVectors * kLanes<T>),
+    const Rows<T> panel{panels[seat].reserve(panel_rows * ceil_div(strips, tasks) * kLanes<T>),
                         panel_rows, width * kLanes<T>, width * kLanes<T>};
     gather(vectors, cols, panel);
     with_tile_width(width, [&]<Index kVectors>() {

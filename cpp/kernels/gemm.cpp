@@ -73,6 +73,7 @@ void multiply_span(const Operand<T>& left, const Strips<T>& right, Range span, I
     std::fill(scratch + rows.size * kLeftStride<T>,
               scratch + round_up(rows.size, tuning::kTileRows) * kLeftStride<T>, T{0});
     for (Index first = 0; first < all_depth.size; first += block_depth) {
+      if (first > 0) check_interrupt();
       const Range depth = all_depth.part(first, block_depth);
       pack(left, rows, depth, Strips<T>::row_major(scratch, kLeftStride<T>));
       View upcoming;

@@ -37,6 +37,12 @@ SEMIAXIS_INLINE Square<T> load_square(const T* from, Index stride, Index lines, 
 template <Features kFeatures, class T>
 SEMIAXIS_INLINE void map_square(Square<T>& square, const Packing<T>& job, Index row, Index col) {
   if constexpr (kFeatures == Features::kInColumns) {
+    // A sample of no weight may hold values that the map would overflow. NaN still shows.
+    if (job.sample_factors != nullptr) {
+      unrolled<kLanes<T>>([&](auto i) {
+        square[i] = square[i] * Vec<T>::all(job.sample_factors[row + i] > 0 ? 1 : 0);
+      });
+    }
     const auto terms = job.map->across_lanes(job.first_feature + col);
     SEMIAXIS_UNROLL
     for (Index i = 0; i < kLanes<T>; ++i) square[i] = terms(square[i]);

@@ -21,7 +21,8 @@ class ReadAhead {
   // Spreads `block` over about `steps` microkernel steps.
   ReadAhead(const View& block, Index steps) {
     const View lines = block.runs_along_rows() ? block : block.transposed();
-    if (lines.rows == 0 || lines.cols == 0 || std::abs(lines.col_stride) > kCacheLine) return;
+    const bool is_dense = lines.col_stride != 0 && std::abs(lines.col_stride) <= kCacheLine;
+    if (lines.rows == 0 || lines.cols == 0 || !is_dense) return;
     line_ = lines.data + std::min<Index>(0, (lines.cols - 1) * lines.col_stride);
     line_bytes_ = lines.cols * std::abs(lines.col_stride);
     line_stride_ = lines.row_stride;

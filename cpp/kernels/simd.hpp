@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "kernels/eigen.hpp"
-#include "runtime/index.hpp"
+#include "runtime/view.hpp"
 
 #ifdef __GNUC__
 #define SEMIAXIS_INLINE inline __attribute__((always_inline))
@@ -42,6 +42,8 @@ SEMIAXIS_INLINE void unrolled(const Body& body) {
 
 template <class T>
 inline constexpr Index kLanes = packet::packet_traits<T>::size;
+
+static_assert(kLanes<float> == 2 * kLanes<double>, "Eigen has no SIMD for this processor");
 
 template <class T>
 struct Vec {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
 #include <memory>
 #include <new>
 
@@ -10,6 +11,10 @@
 namespace semiaxis {
 
 inline constexpr Index kCacheLine = 64;
+
+// Elements in an array, or along an axis. Sums and small multiples of such sizes cannot overflow.
+inline constexpr Index kLargestSize =
+    std::numeric_limits<Index>::max() / (sizeof(Index) > 4 ? 4096 : 64);
 
 // Large blocks get huge pages where the system has them, which saves page faults and TLB misses.
 void* allocate(std::size_t bytes);
@@ -24,7 +29,8 @@ class Buffer {
 
   // Makes room for `size` elements. Growing discards the contents.
   T* reserve(Index size) {
-    if (size > capacity_) {
+    if (size > capacity_ || (size > 0 && storage_ == nullptr)) {
+      if (size > kLargestSize) throw std::bad_alloc();
       // Aligned by hand: aligned operator new is several times slower for small sizes.
       const std::size_t bytes = static_cast<std::size_t>(size) * sizeof(T);
       std::size_t space = bytes + kCacheLine;

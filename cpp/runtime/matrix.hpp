@@ -27,7 +27,9 @@ class Matrix : public Rows<T> {
 
   Matrix(Index row_count, Index col_count)
       : Rows<T>{nullptr, row_count, col_count, padded_stride<T>(col_count)},
-        storage_(row_count * this->stride) {
+        storage_(work_of(row_count, this->stride) > work_of(kLargestSize)
+                     ? kLargestSize + 1
+                     : row_count * this->stride) {
     this->data = storage_.data();
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <exception>
+#include <stdexcept>
 
 #include "runtime/spin.hpp"
 #include "runtime/thread_pool.hpp"
@@ -32,8 +33,11 @@ class Loop : PoolJob {
     ThreadPool& pool = ThreadPool::instance();
     pool.offer(*this);
     take_tasks(0, current_scope);
-    pool.withdraw(*this);
-    for (Backoff backoff; workers_inside.load(std::memory_order_acquire) != 0; backoff.pause()) {
+    // In a child forked by a signal handler, the pool is another and these workers do not exist.
+    const auto is_same_process = [&] { return &ThreadPool::instance() == &pool; };
+    if (is_same_process()) pool.withdraw(*this);
+    for (Backoff backoff; workers_inside.load(std::memory_order_acquire) != 0 && is_same_process();
+         backoff.pause()) {
       if (backoff.is_patient() && !failed_.load()) record_failure_of(check_interrupt);
     }
     if (failure_) std::rethrow_exception(failure_);
@@ -87,7 +91,11 @@ void check_interrupt() {
   // The first check only starts the clock, so that a short call never polls.
   const bool started = scope->next_poll_ != std::chrono::steady_clock::time_point{};
   scope->next_poll_ = now + kPollInterval;
-  if (started) scope->poll_();
+  if (!started) return;
+  const ThreadPool* pool = &ThreadPool::instance();
+  scope->poll_();
+  if (&ThreadPool::instance() != pool)
+    throw std::runtime_error("the process forked in the middle of this call");
 }
 
 int threads_for(Index tasks, double work) {

@@ -1,5 +1,6 @@
 #include "runtime/thread_pool.hpp"
 
+#include <cfenv>
 #include <chrono>
 #include <memory>
 #include <system_error>
@@ -66,6 +67,7 @@ void ThreadPool::hire(int count) {
 }
 
 void ThreadPool::serve() {
+  std::fesetenv(FE_DFL_ENV);
   for (;;) {
     const std::uint64_t seen = offers_.load();
     if (!join_one_job()) wait_for_offer(seen);

@@ -26,7 +26,7 @@ class MomentsPass {
       : data_(data), result_(result), cross_(result.scatter.rows == data.cols), totals_(0) {
     count_ = static_cast<double>(data.rows);
     if (weights != nullptr) {
-      weights_ = {weights->values, std::ldexp(1.0, -std::ilogb(weights->largest))};
+      weights_ = {weights->values, std::ldexp(1.0, -std::max(std::ilogb(weights->largest), -1000))};
       count_ = weights->total * weights_.unit;
     }
     guess_means(
