@@ -55,11 +55,16 @@ def assert_pca_contract(pca, X):
     assert_svd_contract(pca.singular_values_, pca.components_, Z)
 
 
+def true_eigenvalues(A):
+    """Not from eigvalsh, which is wrong on some graded matrices with a zero diagonal."""
+    return np.linalg.eigh(A.astype(np.float64)).eigenvalues
+
+
 def eigh_errors(A, values, vectors, truth=None):
     """The worst residual over the norm, and loss of orthogonality, in units of n * eps."""
     unit = A.shape[-1] * np.finfo(values.dtype).eps
     A, V = A.astype(np.float64), vectors.astype(np.float64)
-    truth = np.linalg.eigvalsh(A) if truth is None else truth
+    truth = true_eigenvalues(A) if truth is None else truth
     norm = np.abs(truth).max(axis=-1)[..., None, None]
     norm[norm == 0] = 1
     residual = np.linalg.norm((A / norm) @ V - V * (values[..., None, :] / norm), axis=-2).max()
@@ -68,7 +73,7 @@ def eigh_errors(A, values, vectors, truth=None):
 
 
 def assert_eigenvalues(A, values, first=0, truth=None):
-    truth = np.linalg.eigvalsh(A.astype(np.float64)) if truth is None else truth
+    truth = true_eigenvalues(A) if truth is None else truth
     allowed = 10 * A.shape[-1] * np.finfo(values.dtype).eps * np.abs(truth).max(-1, keepdims=True)
     assert values.dtype == result_dtype(A)
     assert (np.abs(values - truth[..., first : first + values.shape[-1]]) <= allowed).all()
@@ -77,7 +82,7 @@ def assert_eigenvalues(A, values, first=0, truth=None):
 
 def assert_eigh_contract(A, result, first=0, truth=None):
     values, vectors = result
-    truth = np.linalg.eigvalsh(A.astype(np.float64)) if truth is None else truth
+    truth = true_eigenvalues(A) if truth is None else truth
     assert vectors.dtype == result_dtype(A)
     assert vectors.shape == (*A.shape[:-1], values.shape[-1])
     assert_eigenvalues(A, values, first, truth)

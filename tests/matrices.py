@@ -95,7 +95,12 @@ def rotated(A, seed=0):
     return np.tril(B) + np.tril(B, -1).T
 
 
-def graded_definite(n, decades, seed=0):
+def shuffled(A, seed=0):
+    order = np.random.default_rng(seed).permutation(len(A))
+    return A[np.ix_(order, order)]
+
+
+def graded_definite(n, decades, factor=1, seed=0):
     """D B D, with B well conditioned and D falling by so many decades, in shuffled order."""
-    scales = np.random.default_rng(seed).permutation(np.logspace(0, -decades, n))
+    scales = np.random.default_rng(seed).permutation(np.logspace(0, -decades, n)) * factor**0.5
     return with_eigenvalues(np.linspace(1, 10, n), seed) * np.outer(scales, scales)

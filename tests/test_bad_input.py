@@ -67,6 +67,7 @@ def test_nan_or_infinity_in_a_column_that_no_component_uses(value, n_components)
         (np.zeros((2, 2), "datetime64[s]"), ValueError, "holds dates"),
         (scipy.sparse.eye_array(3), TypeError, "sparse"),
         (np.ma.masked_equal([[1, 2], [2, 4]], 4), ValueError, "masked.*row 1, column 1"),
+        (list(np.ma.masked_equal([[1, 2], [2, 4]], 4)), ValueError, "masked.*row 1, column 1"),
         ([[1, 0], [np.nan, 1]], ValueError, "NaN at row 1, column 0"),
     ],
 )
@@ -118,6 +119,9 @@ def test_empty_and_complex_data(call, data, cause):
         (lambda: sx.covariance(X, weights=[1, 1, -1, 1, 1, 1]), ValueError, "-1 at index 2"),
         (lambda: sx.covariance(X, weights=[1, np.nan, 1, 1, 1, 1]), ValueError, "NaN at index 1"),
         (lambda: sx.covariance(X, weights=np.full(6, 1e200)), ValueError, "Rescale"),
+        (lambda: sx.covariance(X, weights=np.full(6, 1e-200)), ValueError, "Rescale"),
+        (lambda: sx.correlation(X, weights=np.eye(6)[0]), ValueError, "more than 1 sample"),
+        (lambda: sx.PCA().fit([[1.5e308] * 2, [-1.5e308] * 2]), ValueError, "too large"),
         (lambda: sx.Moments().merge(X), TypeError, "only Moments"),
         (lambda: sx.eigh(X), np.linalg.LinAlgError, "square"),
         (lambda: sx.eigh(X[:3], "lower"), ValueError, "UPLO"),

@@ -64,10 +64,15 @@ def test_large_integers_are_no_worse_than_float64(dtype, offset):
     assert_allclose(sx.covariance(X), Z.T @ Z / 499, rtol=1e-12)
 
 
-def test_broadcast_arrays(backend):
-    X = np.broadcast_to(gaussian(300, 1), (300, 20))
-    assert_allclose(sx.covariance(X), X[:, 0].var(ddof=1), rtol=1e-14)
-    assert not sx.covariance(X.T).any()
+@pytest.mark.parametrize("source", [(1, 1), (1, 300), (600, 1)])
+def test_broadcast_arrays(backend, source):
+    pca = sx.PCA(2).fit(gaussian(50, 300))
+    for X in (np.broadcast_to(gaussian(*source), (600, 300))[:rows] for rows in (2, 257, 600)):
+        plain = X.copy(order="C")
+        assert_allclose(sx.covariance(X), sx.covariance(plain), rtol=1e-13)
+        assert_allclose(sx.covariance(X.T), sx.covariance(plain.T), rtol=1e-13)
+        assert_allclose(sx.PCA(1).fit(X).singular_values_, sx.PCA(1).fit(plain).singular_values_)
+        assert_allclose(pca.transform(X), pca.transform(plain), rtol=0, atol=1e-13)
 
 
 def test_memory_map(backend, tmp_path):

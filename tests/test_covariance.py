@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from numpy.testing import assert_allclose
 
 import semiaxis as sx
 from contract import standardized
@@ -105,20 +106,35 @@ def test_small_weights_act_as_relative_weights(total):
     X, weights = three_columns(), gaussian(1000, seed=1) ** 2
     weights *= total / weights.sum()
     truth = np.cov(X, rowvar=False, aweights=weights)
-    np.testing.assert_allclose(sx.covariance(X, weights=weights), truth, rtol=0, atol=1e-13)
+    assert_allclose(sx.covariance(X, weights=weights), truth, rtol=0, atol=1e-13)
 
 
-def test_rows_of_zero_weight_may_hold_anything_finite():
-    X, weights = three_columns(), np.arange(1000) % 10 == 3
-    X[~weights] = 1e300
+@pytest.mark.parametrize(
+    ("dtype", "unit"), [("float32", 1), ("float32", 1e-12), ("float64", 1), ("float64", 1e-150)]
+)
+def test_rows_of_zero_weight_may_hold_anything_finite(dtype, unit):
+    X, weights = (three_columns() * unit).astype(dtype), np.arange(1000) % 10 == 3
+    X[~weights] = np.finfo(dtype).min
     assert_covariance(sx.covariance(X, weights=weights), X[weights])
+
+
+def test_one_weight_that_dwarfs_the_others():
+    """In the limit, each other row counts by half its squared distance from that one."""
+    X, weights = (three_columns() * 1e-8).astype(np.float32), np.r_[1, np.full(999, 1e-30)]
+    gaps = X[1:].astype(np.float64) - X[0]
+    truth = gaps.T @ gaps / 999 / 2
+    assert_allclose(sx.covariance(X, weights=weights), truth, rtol=1e-6)
+    spreads = np.sqrt(truth.diagonal())
+    assert_allclose(
+        sx.correlation(X, weights=weights), truth / np.outer(spreads, spreads), rtol=1e-6
+    )
 
 
 @pytest.mark.parametrize("factor", [1, 1e200, 1e-200, 1e-310, 1e307])
 def test_correlation_ignores_the_units(factor):
     X = correlated(500, 7)
     R = sx.correlation(X * factor)
-    np.testing.assert_allclose(R, np.corrcoef(X, rowvar=False), rtol=0, atol=1e-12)
+    assert_allclose(R, np.corrcoef(X, rowvar=False), rtol=0, atol=1e-12)
     assert (R == R.T).all()
     assert (R.diagonal() == 1).all()
 
@@ -126,7 +142,7 @@ def test_correlation_ignores_the_units(factor):
 def test_tiny_values_that_cancel_exactly_are_not_taken_for_zeros():
     X = np.zeros((5000, 2))
     X[[1234, 1235]] = [[1e-200, -1e-200], [-1e-200, 1e-200]]
-    np.testing.assert_allclose(sx.correlation(X), [[1, -1], [-1, 1]], rtol=1e-14)
+    assert_allclose(sx.correlation(X), [[1, -1], [-1, 1]], rtol=1e-14)
 
 
 def test_correlation_stays_within_one():
@@ -143,10 +159,8 @@ def test_float32_count_and_mean_over_tens_of_millions_of_rows():
     mean, variance = low + share * (high - low), share * (1 - share) * (high - low) ** 2
     moments, pca = sx.Moments().update(X), sx.PCA().fit(X)
     assert moments.count == pca.n_samples_ == rows
-    np.testing.assert_allclose([moments.mean[0], pca.mean_[0]], mean, rtol=2e-7)
-    np.testing.assert_allclose(
-        [sx.covariance(X)[0, 0], pca.explained_variance_[0]], variance, rtol=2e-6
-    )
+    assert_allclose([moments.mean[0], pca.mean_[0]], mean, rtol=2e-7)
+    assert_allclose([sx.covariance(X)[0, 0], pca.explained_variance_[0]], variance, rtol=2e-6)
 
 
 class TestMoments:
@@ -159,7 +173,7 @@ class TestMoments:
             assert moments.update(X[first : first + batch]).update(X[:0]) is moments
         assert moments.count == 1000
         assert isinstance(moments.count, int)
-        np.testing.assert_allclose(moments.mean, offset + (X - offset).mean(axis=0), rtol=1e-13)
+        assert_allclose(moments.mean, offset + (X - offset).mean(axis=0), rtol=1e-13)
         assert_covariance(moments.covariance(), X)
 
     def test_merging_leaves_the_other_unchanged(self):
@@ -186,6 +200,13 @@ class TestMoments:
         moments = sx.Moments().update(X[:5]).update(X[5:1005]).update(X[1005:])
         units = np.array([2.0**460, 1, 2.0**-500])
         assert_covariance(moments.covariance() * units * units[:, None], X * units)
+
+    def test_weights_that_decay_to_nothing(self):
+        X, weights = three_columns(), np.exp(-np.arange(1000.0))
+        moments = sx.Moments()
+        for first in range(990, -1, -10):
+            moments.update(X[first : first + 10], weights[first : first + 10])
+        assert_allclose(moments.covariance(), sx.covariance(X, weights=weights), rtol=1e-13)
 
     def test_pickles_in_mid_stream(self):
         X = three_columns()

@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import semiaxis as sx
-from contract import assert_eigenvalues, assert_eigh_contract
+from contract import assert_eigenvalues, assert_eigh_contract, true_eigenvalues
 from matrices import (
     gaussian,
     glued_wilkinson,
     graded_definite,
     rotated,
+    shuffled,
     symmetric,
     tridiagonal,
     wilkinson,
@@ -28,7 +29,7 @@ every_method = pytest.mark.parametrize("method", ["auto", "jacobi", "qr", "divid
 
 def check_in_full_and_in_part(A, method="auto", truth=None):
     n = A.shape[-1]
-    truth = np.linalg.eigvalsh(A.astype(np.float64)) if truth is None else truth
+    truth = true_eigenvalues(A) if truth is None else truth
     assert_eigh_contract(A, sx.eigh(A, method=method), truth=truth)
     assert_eigenvalues(A, sx.eigvalsh(A, method=method), truth=truth)
     for subset in {(0, n // 50), (n // 3, n // 3 + n // 5), (n - 1 - n // 12, n - 1)}:
@@ -57,6 +58,8 @@ HARD = {
         np.geomspace(1, 1e-300, n), np.geomspace(1, 1e-300, n)[1:]
     ),
     "graded-up": lambda n: symmetric(n) * np.outer(*[np.geomspace(1e-150, 1, n)] * 2),
+    "graded-hollow": lambda n: tridiagonal(np.zeros(n), np.geomspace(1e-280, 1, n)[1:]),
+    "graded-hollow-shuffled": lambda n: shuffled(HARD["graded-hollow"](n)),
     "hilbert": lambda n: 1 / (1 + np.add.outer(np.arange(n), np.arange(n))),
     "arrow": lambda n: (
         np.diag(np.arange(n) % 5.0)
@@ -121,7 +124,7 @@ def test_sizes_around_the_blocks(native_backend, dtype, boundary):
 @functools.cache
 def large_problem(dtype):
     A = symmetric(2103).astype(dtype)
-    return A, np.linalg.eigvalsh(A.astype(np.float64))
+    return A, true_eigenvalues(A)
 
 
 @both_dtypes
@@ -162,7 +165,7 @@ def test_every_subset_of_a_tight_cluster(native_backend):
 
 @functools.cache
 def graded_problem(n, decades, dtype, factor):
-    A = (graded_definite(n, decades) * factor).astype(dtype)
+    A = graded_definite(n, decades, factor).astype(dtype)
     with mpmath.workdps(2 * decades + 30):
         exact = mpmath.eigsy(mpmath.matrix(A.astype(np.float64).tolist()), eigvals_only=True)
     return A, np.array([float(value) for value in exact])
@@ -171,13 +174,21 @@ def graded_problem(n, decades, dtype, factor):
 @pytest.mark.parametrize("n", [3, 10, 40])
 @pytest.mark.parametrize(
     ("dtype", "decades", "factor"),
-    [("float64", 20, 1), ("float64", 140, 1), ("float32", 8, 1), ("float32", 30, 1e30)],
+    [("float64", 20, 1), ("float64", 200, 1e200), ("float32", 8, 1), ("float32", 30, 1e30)],
 )
 def test_jacobi_finds_graded_eigenvalues_to_relative_accuracy(backend, n, dtype, decades, factor):
     A, exact = graded_problem(n, decades, dtype, factor)
     rtol = 10 * n * np.finfo(dtype).eps
     assert_allclose(sx.eigh(A, method="jacobi").eigenvalues, exact, rtol=rtol)
     assert_allclose(sx.eigvalsh(np.stack([A] * 9), method="jacobi")[4], exact, rtol=rtol)
+
+
+@pytest.mark.parametrize("small", [1e-100, 1e-140, 1e-155])
+def test_jacobi_across_the_whole_range_of_float64(backend, small):
+    scales = np.array([1e150] + [small] * 19)
+    A = with_eigenvalues(np.linspace(1, 10, 20)) * np.outer(scales, scales)
+    check_in_full_and_in_part(A, "jacobi")
+    check_in_full_and_in_part(np.stack([A] * 9), "jacobi")
 
 
 def test_jacobi_keeps_the_determinant_of_a_large_graded_matrix(native_backend):

@@ -78,9 +78,12 @@ def test_noise_variance_is_the_mean_over_all_directions_left_out(shape):
     assert sx.PCA().fit(X).noise_variance_ == 0
 
 
-def test_faint_noise_in_float32_is_not_lost_to_rounding():
-    X = with_singular_values([1, 1, 1] + [1e-4] * 37, 5000, 40).astype(np.float32)
-    assert_allclose(sx.PCA(3).fit(X).noise_variance_, 1e-8 / 4999, rtol=1e-3)
+@pytest.mark.parametrize(
+    ("dtype", "noise"), [("float32", 1e-4), ("float64", 1e-7), ("float64", 1e-10)]
+)
+def test_faint_noise_is_not_lost_to_rounding(dtype, noise):
+    X = with_singular_values([1, 1, 1] + [noise] * 37, 5000, 40).astype(dtype)
+    assert_allclose(sx.PCA(3).fit(X).noise_variance_, noise**2 / 4999, rtol=1e-3)
 
 
 def test_a_fraction_keeps_the_fewest_components_that_exceed_it():

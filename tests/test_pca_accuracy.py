@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.datasets import load_breast_cancer
 
 import semiaxis as sx
 from contract import RTOL, assert_pca_contract, assert_svd_contract, standardized
@@ -199,6 +200,33 @@ def test_whitening_rank_deficient_data(dtype, shape, unit):
     assert_allclose(scores[:, :3].std(axis=0, ddof=1, dtype=float), 1, rtol=RTOL[X.dtype])
     assert not scores[:, 3:].any()
     assert_allclose(pca.inverse_transform(scores), X, rtol=0, atol=10 * RTOL[X.dtype] * unit)
+
+
+def test_whitening_keeps_the_small_real_directions_of_columns_in_different_units():
+    X = load_breast_cancer().data.astype(np.float32)
+    pca = sx.PCA(whiten=True)
+    scores = pca.fit_transform(X)
+    assert_allclose(scores.std(axis=0, ddof=1), 1, rtol=1e-4)
+    assert (np.abs(pca.inverse_transform(scores) - X) <= 1e-4 * X.std(axis=0)).all()
+
+
+@both_dtypes
+@tall_and_wide
+@pytest.mark.parametrize("scale", [False, True])
+def test_whitening_drops_directions_that_are_only_the_rounding_of_large_means(dtype, shape, scale):
+    X = (gaussian(shape[0], 3) @ (2 + gaussian(3, shape[1], seed=1)) + 1e4).astype(dtype)
+    scores = sx.PCA(8, whiten=True, scale=scale).fit(X).transform(X + 0.01 * gaussian(*shape))
+    assert_allclose(scores[:, :3].std(axis=0, ddof=1), 1, rtol=0.01)
+    assert not scores[:, 3:].any()
+
+
+def test_a_float32_scale_beyond_the_range_of_float32():
+    X = np.array([[3e38, 1], [-3e38, 0]], np.float32)
+    assert_allclose(sx.PCA(1, scale=True).fit_transform(X), [[1], [-1]], rtol=1e-6)
+
+
+def test_a_faint_direction_spread_over_a_large_null_space():
+    checked_fit(with_singular_values([1, 150 * 2.0**-52], 900, 400), 3)
 
 
 @both_dtypes

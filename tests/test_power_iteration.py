@@ -71,6 +71,18 @@ def test_a_start_that_misses_the_dominant_direction(A, start, dominant):
     assert len(result.history.vectors) == result.iterations
 
 
+def test_a_spike_that_the_start_barely_touches():
+    for place in range(0, 200, 7):
+        diagonal = np.ones(200, np.float32)
+        diagonal[place] = 1.1
+        assert_allclose(sx.power_iteration(np.diag(diagonal)).eigenvalue, 1.1, rtol=1e-6)
+    start = sx.power_iteration(np.eye(200), history=True).history.vectors[0].astype(float)
+    spike = gaussian(200)
+    spike += (1e-6 - spike @ start) * start
+    A = np.eye(200) + 0.1 * np.outer(spike, spike) / (spike @ spike)
+    assert_allclose(sx.power_iteration(A.astype(np.float32)).eigenvalue, 1.1, rtol=1e-6)
+
+
 def test_a_small_residual_alone_is_not_trusted():
     assert_allclose(sx.power_iteration([[1, 1e13], [0, 2]]).eigenvalue, 2, rtol=1e-10)
 

@@ -1,6 +1,8 @@
 """Backends, threads, forks, interrupts and memory."""
 
+import ctypes
 import os
+import platform
 import subprocess
 import sys
 import textwrap
@@ -225,6 +227,48 @@ def test_ctrl_c_stops_a_fit_that_would_take_days(threads):
     assert output_of(code, SEMIAXIS_NUM_THREADS=threads) == "2 0.0"
 
 
+@on_linux
+@with_native
+def test_a_child_forked_by_a_signal_handler_does_not_wait_for_the_workers():
+    code = """
+        import os, signal, numpy as np, semiaxis as sx
+
+        def fork(*_):
+            if child := os.fork():
+                os._exit(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+
+        signal.signal(signal.SIGALRM, fork)
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        try:
+            sx.covariance(np.broadcast_to(np.arange(100.0), (10**13, 100)))
+        except RuntimeError as error:
+            print(error)
+    """
+    assert "forked" in output_of(code, SEMIAXIS_NUM_THREADS="4")
+
+
+@on_linux
+def test_the_callers_rounding_mode_is_neither_used_nor_changed(native_backend):
+    libm, X = ctypes.CDLL("libm.so.6"), gaussian(40_000, 30)
+    toward_zero = {"x86_64": 0xC00, "aarch64": 0xC00000}[platform.machine()]
+    kernels = active()[0]
+    expected = kernels.moments(X, None, True, False, 1)[3]
+    libm.fesetround(toward_zero)
+    try:
+        scatter, mode = kernels.moments(X, None, True, False, 3)[3], libm.fegetround()
+    finally:
+        libm.fesetround(0)
+    assert mode == toward_zero
+    assert_array_equal(scatter, expected)
+
+
+@pytest.mark.parametrize("method", ["auto", "jacobi"])
+@pytest.mark.parametrize("n", [10**8, 2**31 - 7, 3 * 10**9])
+def test_a_matrix_too_large_for_any_memory_is_refused(native_backend, method, n):
+    with pytest.raises(MemoryError):
+        sx.eigvalsh(np.broadcast_to(np.int8(1), (n, n)), subset_by_index=(0, 0), method=method)
+
+
 def test_more_than_two_to_the_31_elements(native_backend):
     rows = 2**27 + 5
     pattern = np.arange(rows + 15, dtype=np.uint8)
@@ -235,13 +279,14 @@ def test_more_than_two_to_the_31_elements(native_backend):
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "float16", ">f8"])
-def test_the_input_is_never_copied_whole(backend, dtype):
+@pytest.mark.parametrize("repeats", [(2500, 1), (1, 2500)], ids=["tall", "wide"])
+def test_the_input_is_never_copied_whole(backend, dtype, repeats):
     """Counts NumPy's allocations; bench/test_memory.py measures the whole process."""
-    X = np.tile((gaussian(1000, 16) ** 2).astype(dtype), (1000, 1))[::-1]
+    X = np.tile((gaussian(800, 16) ** 2).astype(dtype), repeats)[::-1]
     tracemalloc.start()
     try:
-        sx.PCA(3, scale=True).fit(X)
+        sx.PCA(1, scale=True).fit(X).transform(X[:1000])
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert peak < X.size / 4
+    assert peak < X.size

@@ -52,13 +52,20 @@ def _from_objects(array: Array, name: str) -> Array:
     return array.astype(np.float64)
 
 
+def _is_masked(data: object) -> bool:
+    """Imports numpy.ma, which is slow, only for an array that has a mask."""
+    return isinstance(data, np.ndarray) and hasattr(data, "mask") and bool(np.ma.is_masked(data))
+
+
 def as_array(data: ArrayLike, name: str, *, allow_complex: bool = False) -> Array:
     if type(data) is np.ndarray and data.dtype.kind in "fiub":
         return data
     if hasattr(data, "tocsr"):
         raise TypeError(f"{name} is sparse, and only dense input is supported; use .toarray()")
-    if isinstance(data, np.ndarray) and hasattr(data, "mask") and np.ma.is_masked(data):
-        place = _place(_first_true(np.ma.getmaskarray(data)))
+    if isinstance(data, list | tuple) and any(map(_is_masked, data)):
+        data = np.ma.stack(data)
+    if _is_masked(data):
+        place = _place(_first_true(np.ma.getmaskarray(np.asanyarray(data))))
         raise ValueError(f"{name} has a masked (missing) value at {place}")
     try:
         array = np.asarray(data)
@@ -120,4 +127,4 @@ def non_finite_error(array: Array, name: str) -> ValueError:
         require_finite(array, name)
     except ValueError as error:
         return error
-    return ValueError(f"the values of {name} are too large: the result overflows")
+    return ValueError(f"the values of {name} are out of range: the computation overflows")

@@ -6,8 +6,7 @@ from numpy.typing import ArrayLike
 from .._backend import Weights
 from .arrays import as_array, require_finite
 
-# Within these, weighted sums of squares stay in the range of float64.
-SMALLEST_PEAK, LARGEST_PEAK = 1e-100, 1e100
+LARGEST_WEIGHT = 1e100  # Above this, weighted sums of squares could overflow.
 
 
 def as_weights(weights: ArrayLike, samples: int, name: str = "weights") -> Weights:
@@ -24,9 +23,6 @@ def as_weights(weights: ArrayLike, samples: int, name: str = "weights") -> Weigh
     if smallest < 0:
         first = int(np.argmax(values < 0))
         raise ValueError(f"{name} must not be negative; got {values[first]} at index {first}")
-    if largest and not SMALLEST_PEAK <= largest <= LARGEST_PEAK:
-        raise ValueError(
-            f"the largest of {name} must be between {SMALLEST_PEAK} and {LARGEST_PEAK}; "
-            f"got {largest}. Rescale them"
-        )
+    if largest > LARGEST_WEIGHT:
+        raise ValueError(f"{name} must be at most {LARGEST_WEIGHT}; got {largest}. Rescale them")
     return Weights(values, float(values.sum(dtype=np.float64)), largest)

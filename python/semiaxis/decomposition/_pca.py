@@ -11,6 +11,7 @@ from .._inputs import as_array, as_flag, as_integer, as_matrix
 from .._precision import Array, precision_of
 from ..linalg._spectrum import leading_spectrum
 from ._projection import Projection
+from ._whitening import Whitening
 
 _DEFAULTS = {"n_components": None, "whiten": False, "center": True, "scale": False}
 
@@ -82,7 +83,8 @@ class PCA:
     n_features_in_: int
     solver_: str
     _mean_low: Array  # What rounding took from mean_.
-    _score_deviations: Array  # In float64, since the variances may be out of range.
+    _scale: Array | None  # scale_ in float64.
+    _whitening: Whitening
 
     def __init__(
         self,
@@ -111,31 +113,35 @@ class PCA:
         keep = _components_to_keep(self.n_components, data.shape)
         center, scale = as_flag(self.center, "center"), as_flag(self.scale, "scale")
         as_flag(self.whiten, "whiten")
-        spectrum = leading_spectrum(data, keep, center=center, scale=scale)
+        spectrum = leading_spectrum(data, keep, center=center, scale=scale, remainder=True)
 
         precision = precision_of(data)
         dtype, (n, d) = precision.dtype, data.shape
-        _, exponent, deviations, scatter = spectrum.data
+        _, exponent, deviations, divisors, scatter = spectrum.data
         squares, count = spectrum.squares, len(spectrum.squares)
         variances = squares / (n - 1)
         noise = spectrum.remainder / (n - 1) / max(d - count, 1)
         mean = scatter.mean.astype(dtype) if center else np.zeros(d, dtype)
         # A variance may be out of range where the data is not. It is then inf or 0.
         with np.errstate(over="ignore", under="ignore"):
+            spreads = np.ldexp(np.sqrt(variances), exponent)
+            if (count and spreads[0] == np.inf) or (scale and deviations.max() == np.inf):
+                raise ValueError("X is too large in magnitude: its standard deviation overflows")
             vars(self).update(
                 components_=spectrum.directions(precision),
                 explained_variance_=np.ldexp(variances, 2 * exponent).astype(dtype),
                 explained_variance_ratio_=(squares / (spectrum.total or 1)).astype(dtype),
                 singular_values_=np.ldexp(np.sqrt(squares), exponent).astype(dtype),
                 mean_=mean,
-                scale_=None if deviations is None else deviations.astype(dtype),
+                scale_=None if divisors is None else divisors.astype(dtype),
                 noise_variance_=dtype.type(np.ldexp(noise, 2 * exponent)),
                 n_components_=count,
                 n_samples_=n,
                 n_features_in_=d,
                 solver_=spectrum.route,
                 _mean_low=(scatter.mean - mean) + scatter.mean_low if center else np.zeros(d),
-                _score_deviations=np.ldexp(np.sqrt(variances), exponent),
+                _scale=divisors,
+                _whitening=Whitening(spreads, deviations, n),
             )
         return self
 
@@ -168,5 +174,5 @@ class PCA:
     def _projection(self) -> Projection:
         if not hasattr(self, "components_"):
             raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
-        deviations = self._score_deviations if self.whiten else None
-        return Projection(self.components_, self.mean_, self._mean_low, self.scale_, deviations)
+        whitening = self._whitening if self.whiten else None
+        return Projection(self.components_, self.mean_, self._mean_low, self._scale, whitening)

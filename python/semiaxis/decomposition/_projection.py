@@ -7,40 +7,40 @@ import numpy as np
 from .._backend import Operand, active
 from .._inputs import non_finite_error, require_finite
 from .._precision import Array, precision_of
-
-# A direction is null if its spread is within this many contract floors of zero.
-NULL_FLOORS = 2
+from ._whitening import Whitening
 
 
 class Projection(NamedTuple):
-    """``scores = (X - mean - mean_low) / scale @ components.T / deviations``."""
+    """``scores = (X - mean - mean_low) / scale @ components.T``, whitened if asked."""
 
     components: Array
     mean: Array
     mean_low: Array
-    scale: Array | None
-    deviations: Array | None  # Of the scores, in float64, if they are whitened.
+    scale: Array | None  # In float64.
+    whitening: Whitening | None
 
     def forward(self, X: Array) -> Array:
         if len(self.components) == 0:
             require_finite(X, "X")  # With no scores, none can show it.
-        matrix = self.components.T
-        if self.deviations is not None:
-            cutoff = NULL_FLOORS * precision_of(matrix).floor * self.deviations[:1]
-            matrix = matrix / np.where(self.deviations > cutoff, self.deviations, np.inf)
-        if self.scale is None:
-            return self._apply(Operand(X, None, self.mean, self.mean_low), matrix, None)
-        # The reciprocal of a scale may be out of range, but its two factors are not.
-        unit = np.ldexp(1.0, -np.frexp(self.scale)[1].clip(-1000, 1000))
-        operand = Operand(X, unit, self.mean * unit, self.mean_low * unit, 1 / (self.scale * unit))
+        operand, matrix = Operand(X, None, self.mean, self.mean_low), self.components.T
+        if self.whitening is not None:
+            divisors = self.whitening.divisors(self.components, self.mean, self.scale)
+            with np.errstate(over="ignore"):
+                matrix = matrix / divisors
+        if self.scale is not None:
+            # The reciprocal of a scale may be out of range, but its two factors are not.
+            unit = np.ldexp(1.0, -np.frexp(self.scale)[1].clip(-1000, 1000))
+            operand = Operand(
+                X, unit, self.mean * unit, self.mean_low * unit, 1 / (self.scale * unit)
+            )
         return self._apply(operand, matrix, None)
 
     def backward(self, scores: Array) -> Array:
         matrix = self.components
-        if self.deviations is not None:
-            matrix = matrix * self.deviations[:, None]
+        if self.whitening is not None:
+            matrix = matrix * self.whitening.scores[:, None]
         if self.scale is not None:
-            matrix = np.multiply(matrix, self.scale, dtype=np.float64)
+            matrix = matrix * self.scale
         return self._apply(Operand(scores), matrix, self.mean)
 
     def _apply(self, operand: Operand, matrix: Array, bias: Array | None) -> Array:

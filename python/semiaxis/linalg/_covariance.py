@@ -9,6 +9,8 @@ from .._inputs import as_matrix, as_real, as_weights, require_finite
 from .._precision import DOUBLE, SINGLE, Array, Precision, precision_of
 from ._scatter import Scatter, combine, measure
 
+LEAST_TOTAL_WEIGHT = 1e-100  # Below this, weighted sums of squares could underflow.
+
 
 def _scatter_of(X: Array, weights: ArrayLike | None, single: bool) -> Scatter | None:
     """None if no row has any weight."""
@@ -16,26 +18,35 @@ def _scatter_of(X: Array, weights: ArrayLike | None, single: bool) -> Scatter | 
     if len(X) == 0 or (checked is not None and checked.total == 0):
         require_finite(X, "X")
         return None
-    return measure(X, checked, cross=True, single=single)
+    # Weights can span more than the range of float32.
+    return measure(X, checked, cross=True, single=single and checked is None)
 
 
 def _require_rows(scatter: Scatter | None) -> Scatter:
     if scatter is None:
         raise ValueError("there are no samples, or all their weights are zero")
+    if scatter.weight < LEAST_TOTAL_WEIGHT:
+        raise ValueError(
+            f"the weights must sum to at least {LEAST_TOTAL_WEIGHT}; got {scatter.weight}. "
+            "Rescale them"
+        )
     return scatter
+
+
+def _divisor(scatter: Scatter, ddof: float) -> float:
+    """A sample costs one unit of weight, or sum(w**2) / sum(w) if that is less."""
+    weight, others = scatter.weight, scatter.pair_weight / scatter.weight
+    divisor = weight - ddof if others <= weight - 1 else (1 - ddof) * weight + ddof * others
+    if divisor <= 0:
+        samples = max(weight, weight / (weight - others))
+        raise ValueError(f"ddof={ddof:g} needs more than {ddof:g} sample(s); got {samples:g}")
+    return divisor
 
 
 def _covariance_of(
     scatter: Scatter, ddof: float, precision: Precision, out: Array | None = None
 ) -> Array:
-    # A sample costs one unit of weight, or the typical weight if that is less.
-    divisor = scatter.weight - ddof * min(1.0, scatter.squared_weight / scatter.weight)
-    if divisor <= 4 * DOUBLE.eps * scatter.weight:
-        samples = max(scatter.weight, scatter.weight**2 / scatter.squared_weight)
-        raise ValueError(
-            f"a covariance with ddof={ddof:g} needs more than {ddof:g} sample(s); got {samples:g}"
-        )
-    matrix = np.divide(scatter.products, divisor, out=out)
+    matrix = np.divide(scatter.products, _divisor(scatter, ddof), out=out)
     if scatter.exponents is not None:
         np.ldexp(matrix, scatter.exponents[:, None] + scatter.exponents, out=matrix)
     return matrix.astype(precision.dtype, copy=False)
@@ -86,6 +97,7 @@ def correlation(X: ArrayLike, *, weights: ArrayLike | None = None) -> Array:
     data = as_matrix(X, least_rows=2)
     precision = precision_of(data)
     scatter = _require_rows(_scatter_of(data, weights, precision.single))
+    _divisor(scatter, ddof=1)  # One sample has no correlation.
     lengths = np.sqrt(scatter.squares)
     lengths[lengths == 0] = np.inf
     matrix = scatter.products

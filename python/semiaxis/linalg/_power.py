@@ -21,6 +21,9 @@ from .._inputs import (
 )
 from .._precision import Array, Precision, precision_of
 
+# Also for float32: a looser one can be met before a faint dominant direction has had time to grow.
+DEFAULT_TOLERANCE = 1e-11
+
 
 class PowerHistory(NamedTuple):
     """An entry for each iteration, the start first. The vectors have unit length."""
@@ -61,8 +64,8 @@ def _as_start(start: ArrayLike, n: int) -> Array:
 
 
 def _generic_start(n: int) -> Array:
-    """A fixed vector with no pattern, so that it is orthogonal to no eigenvector in practice."""
-    return np.asarray(np.sqrt(np.arange(n) + math.e) * 1e4 * math.pi % 1 - 0.4)
+    """Fixed, with no pattern and no small entry, so that in practice it misses no eigenvector."""
+    return np.asarray(np.sqrt(np.arange(n) + math.e) * 1e4 * math.pi % 1 + 0.25)
 
 
 def _result(run: _Run, history: bool, precision: Precision) -> PowerResult:
@@ -93,7 +96,7 @@ def power_iteration(
         The first iterate. It might miss the dominant eigenvector, so a second run from the default
         start checks the answer; if that finds a larger eigenvalue, the result continues with it.
     tol : float, optional
-        The relative residual to reach: by default 1e-11, or 1e-6 for float32.
+        The relative residual to reach: by default 1e-11. The arithmetic is always float64.
     max_iter : int
         The most products with ``A`` in a run.
     history : bool
@@ -112,7 +115,7 @@ def power_iteration(
     """
     matrix = as_square(A)
     precision, n = precision_of(matrix), len(matrix)
-    tolerance = (0.0 if tol is None else as_real(tol, "tol")) or precision.rtol / 10
+    tolerance = (0.0 if tol is None else as_real(tol, "tol")) or DEFAULT_TOLERANCE
     limit = min(as_integer(max_iter, "max_iter", 1), sys.maxsize)
     history = as_flag(history, "history")
     kernels, threads = active()
@@ -134,9 +137,10 @@ def power_iteration(
     result = _result(run, history, precision)
     if not run.converged:
         raise ConvergenceError(
-            f"power iteration did not converge to {tolerance:g} in {limit} iterations (the least "
-            f"residual was {run.residual:.2g}). The largest eigenvalues may be a complex pair, "
-            "opposite in sign, or too close in magnitude for max_iter",
+            f"power iteration did not converge in {limit} iterations: the residual (at best "
+            f"{run.residual:.2g}) and the movement of the eigenvalue must both be within "
+            f"{tolerance:g}. The largest eigenvalues may be a complex pair, opposite in sign, or "
+            "too close in magnitude for max_iter",
             result,
         )
     return result

@@ -18,7 +18,7 @@ class Scatter(NamedTuple):
     products: Array
     rounding: float
     weight: float  # The sum of the weights: without any, the number of rows.
-    squared_weight: float  # The sum of their squares.
+    pair_weight: float  # The sum of w[i] * w[j] over all i != j.
 
     @property
     def squares(self) -> Array:
@@ -29,6 +29,23 @@ class Scatter(NamedTuple):
         """The exponents, as zeros if there are none."""
         return np.zeros(len(self.mean), np.intc) if self.exponents is None else self.exponents
 
+    def deviations(self, divisor: float) -> Array:
+        spreads: Array = np.sqrt(self.squares / divisor)
+        if self.exponents is None:
+            return spreads
+        with np.errstate(over="ignore"):
+            return np.asarray(np.ldexp(spreads, self.exponents))
+
+
+def _pair_weight(weights: Weights) -> float:
+    """sum(w)**2 - sum(w**2), with the largest weight apart so that it cannot cancel."""
+    top = int(np.argmax(weights.values))
+    rest = squares = 0.0
+    for part in (weights.values[:top], weights.values[top + 1 :]):
+        rest += float(part.sum(dtype=np.float64))
+        squares += float(np.einsum("i,i", part, part, dtype=np.float64, casting="unsafe"))
+    return 2 * weights.largest * rest + max(rest**2 - squares, 0.0)
+
 
 def measure(
     X: Array, weights: Weights | None = None, *, cross: bool, single: bool, name: str = "X"
@@ -38,14 +55,12 @@ def measure(
     if parts is None:
         raise non_finite_error(X, name)
     if weights is None:
-        return Scatter(*parts, len(X), len(X))
-    squared = np.einsum("i,i", weights.values, weights.values, dtype=np.float64, casting="unsafe")
-    return Scatter(*parts, weights.total, float(squared))
+        return Scatter(*parts, len(X), len(X) * (len(X) - 1))
+    return Scatter(*parts, weights.total, _pair_weight(weights))
 
 
 def _magnitudes(scatter: Scatter) -> Array:
-    deviations = np.sqrt(scatter.squares / scatter.weight)
-    return np.asarray(np.maximum(np.abs(scatter.mean), np.ldexp(deviations, scatter.powers)))
+    return np.asarray(np.maximum(np.abs(scatter.mean), scatter.deviations(scatter.weight)))
 
 
 def _in_units(scatter: Scatter, exponents: Array | None) -> tuple[Array, Array, Array]:
@@ -82,5 +97,5 @@ def combine(first: Scatter, second: Scatter) -> Scatter:
     if exponents is not None:
         mean, mean_low = np.ldexp(mean, exponents), np.ldexp(mean_low, exponents)
     rounding = max(first.rounding, second.rounding)
-    squared_weight = first.squared_weight + second.squared_weight
-    return Scatter(mean, mean_low, exponents, products, rounding, weight, squared_weight)
+    pair_weight = first.pair_weight + second.pair_weight + 2 * first.weight * second.weight
+    return Scatter(mean, mean_low, exponents, products, rounding, weight, pair_weight)

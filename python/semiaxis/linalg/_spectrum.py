@@ -25,7 +25,7 @@ LEAST_SINGLE_WORK = 1e6
 # Sums of squares between these have lost nothing to the range of float32.
 SINGLE_RANGE = (1e-20, 1e30)
 
-# The discarded variance must be this many times its error bound to be taken from float32 products.
+# What the kept values leave of the total must be this many times its error bound.
 REMAINDER_MARGIN = 100
 
 
@@ -104,6 +104,14 @@ def _are_resolved(
     return bool(np.all(errors <= allowed(squares)))
 
 
+def _is_resolved_rest(rest: float, gram: Array, total: float, rounding: float) -> bool:
+    """Whether the total less the kept eigenvalues has digits left."""
+    if rest >= REMAINDER_MARGIN * (rounding + SOLVER_ROUNDING) * total:
+        return True
+    error = rounding * math.hypot(*gram.diagonal()) + SOLVER_ROUNDING * total
+    return rest >= REMAINDER_MARGIN * error
+
+
 def _gram_matrix(
     X: Array, center: bool, scale: bool, single: bool, name: str
 ) -> tuple[Standardized, Array, float]:
@@ -116,9 +124,18 @@ def _gram_matrix(
 
 
 def leading_spectrum(
-    X: Array, keep: int | float, *, center: bool, scale: bool = False, name: str = "X"
+    X: Array,
+    keep: int | float,
+    *,
+    center: bool,
+    scale: bool = False,
+    remainder: bool = False,
+    name: str = "X",
 ) -> Spectrum:
-    """``keep`` is a count, or the share of the total sum of squares to exceed."""
+    """``keep`` is a count, or the share of the total sum of squares to exceed.
+
+    With ``remainder``, that field is accurate too, even if it is a tiny share of the total.
+    """
     precision, wide = precision_of(X), _is_wide(X)
     side = min(X.shape)
     rank_limit = min(side, len(X) - center)
@@ -134,16 +151,15 @@ def leading_spectrum(
         count = _count_kept(squares, total, keep)
         squares, vectors = np.maximum(squares[:count], 0), vectors[:count]
         squares[rank_limit:] = 0
-        remainder = max(total - float(squares.sum()), 0.0) if count < rank_limit else 0.0
-        if single and count < rank_limit:
-            remainder_error = rounding * math.hypot(*gram.diagonal())
-            if remainder < REMAINDER_MARGIN * remainder_error:
-                continue
+        rest = max(total - float(squares.sum()), 0.0) if count < rank_limit else 0.0
         # For a float32 result, float64 products leave an error far below the contract's floor.
-        if (precision.single and not single) or _are_resolved(
-            squares[:rank_limit], vectors[:rank_limit], gram, total, rounding, precision
+        if (precision.single and not single) or (
+            (not remainder or count >= rank_limit or _is_resolved_rest(rest, gram, total, rounding))
+            and _are_resolved(
+                squares[:rank_limit], vectors[:rank_limit], gram, total, rounding, precision
+            )
         ):
-            return Spectrum(data, squares, vectors, total, remainder, route)
+            return Spectrum(data, squares, vectors, total, rest, route)
 
     basis = vectors if count == side else _leading_pairs(gram, side)[1]
     kernels, threads = active()
@@ -152,5 +168,5 @@ def leading_spectrum(
     squares = values**2
     squares[rank_limit:] = 0
     count = _count_kept(squares, total, keep)
-    remainder = float(squares[count:].sum())
-    return Spectrum(data, squares[:count], vectors[:count], total, remainder, f"refined_{route}")
+    rest = float(squares[count:].sum())
+    return Spectrum(data, squares[:count], vectors[:count], total, rest, f"refined_{route}")

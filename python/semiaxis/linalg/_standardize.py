@@ -14,7 +14,8 @@ class Standardized(NamedTuple):
 
     operand: Operand
     exponent: int
-    deviations: Array | None  # What each column was divided by, if scaled.
+    deviations: Array  # Of the columns as given.
+    scale: Array | None  # What they were divided by.
     scatter: Scatter
 
     def column_gram(self) -> Array:
@@ -30,18 +31,19 @@ class Standardized(NamedTuple):
 
 
 def standardize(X: Array, scatter: Scatter, center: bool, scale: bool) -> Standardized:
+    dof = max(scatter.weight - 1, 1)
+    deviations = scatter.deviations(dof)
     if scatter.exponents is None and not scale:
         means = (scatter.mean, scatter.mean_low) if center else (None, None)
-        return Standardized(Operand(X, None, *means), 0, None, scatter)
+        return Standardized(Operand(X, None, *means), 0, deviations, None, scatter)
 
     # Each column is multiplied by factor * 2**power, which may be out of range as one number.
-    powers, factors, deviations = scatter.powers, np.ones(X.shape[1]), None
+    powers, factors, divisors = scatter.powers, np.ones(X.shape[1]), None
     unit = np.ldexp(1.0, -powers)
     if scale:
         varies = scatter.squares > 0
-        spreads = np.where(varies, np.sqrt(scatter.squares / (scatter.weight - 1)), 1)
-        with np.errstate(over="ignore"):
-            deviations = np.where(varies, spreads / unit, 1)
+        spreads = np.where(varies, np.sqrt(scatter.squares / dof), 1)
+        divisors = np.where(varies, deviations, 1)
         powers, factors = np.where(varies, 0, powers), 1 / spreads
     mean = scatter.mean * unit
     sizes = factors * np.hypot(np.sqrt(scatter.squares / scatter.weight), 0 if center else mean)
@@ -51,4 +53,4 @@ def standardize(X: Array, scatter: Scatter, center: bool, scale: bool) -> Standa
     operand = Operand(X, unit, scale=factors)
     if center:
         operand = operand._replace(mean=mean, mean_low=scatter.mean_low * unit)
-    return Standardized(operand, exponent, deviations, scatter)
+    return Standardized(operand, exponent, deviations, divisors, scatter)

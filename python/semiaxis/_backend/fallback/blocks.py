@@ -9,13 +9,7 @@ from ..._precision import Array
 from ..protocol import Operand
 
 BLOCK_ELEMENTS = 1 << 17
-LEAST_BLOCK_ROWS = 256
-
-
-def row_slices(rows: int, cols: int) -> Iterator[slice]:
-    # Blocks of many columns get more rows, to repay what is done once a block on cols x cols.
-    step = max(BLOCK_ELEMENTS // max(cols, 1), min(max(cols, LEAST_BLOCK_ROWS), 2048))
-    return (slice(first, first + step) for first in range(0, rows, step))
+MOST_ROWS_FOR_A_PRODUCT = 2048
 
 
 def shape_of(operand: Operand) -> tuple[int, int]:
@@ -23,11 +17,27 @@ def shape_of(operand: Operand) -> tuple[int, int]:
     return (cols, rows) if operand.transposed else (rows, cols)
 
 
-def row_blocks(operand: Operand, dtype: DTypeLike = np.float64) -> Iterator[tuple[slice, Array]]:
-    """Each block of the operand's rows, as a new array, with its place."""
-    for rows in row_slices(*shape_of(operand)):
+def row_blocks(
+    operand: Operand,
+    dtype: DTypeLike = np.float64,
+    *,
+    outputs: int = 1,
+    weights: Array | None = None,
+) -> Iterator[tuple[slice, Array]]:
+    """Each block of the operand's rows, as a new array, with its place.
+
+    If each block meets a matrix with ``outputs`` columns, it gets about as many rows, which repays
+    reading that matrix and needs no more memory than it. Rows whose ``weights`` are zero start as
+    zeros, so that their values cannot overflow; NaN and infinity still show.
+    """
+    count, width = shape_of(operand)
+    step = max(BLOCK_ELEMENTS // max(width, 1), min(outputs, MOST_ROWS_FOR_A_PRODUCT), 1)
+    for first in range(0, count, step):
+        rows = slice(first, first + step)
         samples, features = (slice(None), rows) if operand.transposed else (rows, slice(None))
         block = operand.data[samples, features].astype(dtype)
+        if weights is not None:
+            block *= weights[samples, None] > 0
         if operand.unit is not None:
             block *= operand.unit[features]
         for part in (operand.mean, operand.mean_low):

@@ -4,8 +4,11 @@ import numpy as np
 
 from ..._errors import ConvergenceError
 from ..._precision import DOUBLE, SINGLE, Array
+from ..protocol import Operand
+from .blocks import row_blocks
 
 MOST_JACOBI_SWEEPS = 100
+JACOBI_EXPONENT = 900  # A large norm leaves the most room below it for a graded matrix.
 
 
 def oriented(rows: Array, single: bool, /) -> Array:
@@ -24,7 +27,7 @@ def _rotate_rows(stack: Array, p: Array, q: Array, cosine: Array, sine: Array) -
 
 def _jacobi(lower: Array) -> tuple[Array, Array]:
     """Two-sided Jacobi, with all the disjoint rotations of a round applied at once."""
-    exponent = np.frexp(np.abs(lower).max(axis=(1, 2), keepdims=True))[1]
+    exponent = np.frexp(np.abs(lower).max(axis=(1, 2), keepdims=True))[1] - JACOBI_EXPONENT
     A = np.ldexp(lower + np.tril(lower, -1).swapaxes(1, 2), -exponent)
     index = np.arange(A.shape[1])
     rows = np.broadcast_to(np.eye(len(index)), A.shape).copy()
@@ -54,6 +57,13 @@ def _jacobi(lower: Array) -> tuple[Array, Array]:
     raise ConvergenceError("Jacobi's method did not converge")
 
 
+def _is_steeply_graded(lower: Array) -> bool:
+    """LAPACK's values-only iteration works on squares, and goes wrong if they underflow."""
+    sizes = np.abs(lower)
+    least = DOUBLE.eps**2 * sizes.max(axis=(-1, -2), keepdims=True)
+    return bool(np.any((sizes < least) & (sizes > 0)))
+
+
 def eigh(
     stack: Array, method: str, first: int, count: int, vectors: bool, single: bool, threads: int, /
 ) -> tuple[Array, Array | None] | None:
@@ -66,7 +76,7 @@ def eigh(
         if method == "jacobi":
             values, columns = _jacobi(lower.reshape(-1, *lower.shape[-2:]))
             values, columns = values.reshape(lower.shape[:-1]), columns.reshape(lower.shape)
-        elif vectors:
+        elif vectors or _is_steeply_graded(lower):
             values, columns = np.linalg.eigh(lower)
         else:
             values = np.linalg.eigvalsh(lower)
@@ -85,6 +95,12 @@ def _normalized(vector: Array) -> tuple[Array, float]:
     return vector / peak / length, float(peak * length)
 
 
+def _product(matrix: Array, vector: Array) -> Array:
+    if matrix.dtype == np.float64 and matrix.flags.aligned and matrix.flags.forc:
+        return np.asarray(matrix @ vector)
+    return np.concatenate([block @ vector for _, block in row_blocks(Operand(matrix))])
+
+
 def power_iteration(
     matrix: Array, start: Array, tol: float, max_iter: int, history: bool, threads: int, /
 ) -> tuple[float, Array, float, int, bool, Array]:
@@ -92,10 +108,9 @@ def power_iteration(
     best, previous, converged, iterations = (np.nan, current, np.inf), np.nan, False, 0
     steps = []
     with np.errstate(all="ignore"):
-        matrix = matrix.astype(np.float64, copy=False)
         while not converged and iterations < max_iter:
             iterations += 1
-            following, stretch = _normalized(matrix @ current)
+            following, stretch = _normalized(_product(matrix, current))
             if not np.isfinite(stretch):
                 best = (np.nan, current, np.inf)
                 break

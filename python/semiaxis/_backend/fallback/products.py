@@ -4,7 +4,7 @@ import numpy as np
 
 from ..._precision import DOUBLE, SINGLE, Array
 from ..protocol import Operand, Weights
-from .blocks import row_blocks, shape_of
+from .blocks import BLOCK_ELEMENTS, row_blocks, shape_of
 
 LONGEST_UNDITHERED = 16
 BLAS_RUN = 512  # Products that a BLAS may sum in one register.
@@ -23,7 +23,7 @@ def _sweep(operand: Operand, weights: Array | None, cross: bool) -> tuple[Array,
     rows, cols = shape_of(operand)
     dither = _dither(rows, cols)
     sums, gram, blocks = np.zeros(cols), np.zeros((cols, cols) if cross else cols), 0
-    for place, block in row_blocks(operand):
+    for place, block in row_blocks(operand, outputs=cols if cross else 1, weights=weights):
         roots = np.ones(len(block))
         if weights is not None:
             roots = np.sqrt(weights[place], dtype=np.float64)
@@ -41,9 +41,8 @@ def _exponents(data: Array, weights: Array | None) -> Array | None:
     if data.dtype.kind != "f" or data.itemsize < 8:
         return None
     peaks = np.zeros(data.shape[1])
-    for place, block in row_blocks(Operand(data)):
-        counted = block if weights is None else block[weights[place] > 0]
-        np.maximum(peaks, np.abs(counted, out=counted).max(axis=0, initial=0), out=peaks)
+    for _, block in row_blocks(Operand(data), weights=weights):
+        np.maximum(peaks, np.abs(block, out=block).max(axis=0), out=peaks)
     exponents = np.frexp(peaks)[1].clip(-1021, 1022)
     exponents[np.abs(exponents) < SAFE_EXPONENT] = 0
     return exponents if exponents.any() else None
@@ -55,7 +54,10 @@ def _guess_means(operand: Operand, weights: Array | None) -> Array:
     unit = 1.0 if operand.unit is None else operand.unit
     if weights is not None:
         return np.asarray(data[np.argmax(weights)], dtype=np.float64) * unit
-    sample = data[:: 1 + len(data) // 256].astype(np.float64) * unit
+    sample = (
+        data[:: 1 + len(data) // min(256, 1 + BLOCK_ELEMENTS // data.shape[1])].astype(np.float64)
+        * unit
+    )
     return np.asarray(sample[0] + (sample - sample[0]).mean(axis=0))
 
 
@@ -99,7 +101,7 @@ def svd(operand: Operand, basis: Array, centred: bool, threads: int, /) -> tuple
     cols, extra = len(basis), int(centred)
     # Factors merge like the digits of a counter, so that rounding grows only with their depth.
     factors: list[tuple[int, Array]] = []
-    for _, block in row_blocks(operand):
+    for _, block in row_blocks(operand, outputs=4 * cols):
         # A leading column of ones takes up whatever is left of the means.
         depth, stacked = 0, np.hstack([np.ones((len(block), extra)), block])
         while factors and factors[-1][0] == depth:
@@ -118,7 +120,7 @@ def project(
     result = np.empty((shape_of(operand)[0], matrix.shape[1]), dtype)
     with np.errstate(all="ignore"):
         matrix = matrix.astype(dtype, copy=False)
-        for place, block in row_blocks(operand, dtype):
+        for place, block in row_blocks(operand, dtype, outputs=matrix.shape[1]):
             scores = np.matmul(block, matrix, out=result[place])
             if bias is not None:
                 scores += bias
