@@ -90,6 +90,13 @@ def test_a_stack_of_hard_matrices_at_every_scale(backend, dtype, method, n):
     check_in_full_and_in_part(stack, method)
 
 
+def test_hollow_matrices_on_which_lapack_alone_misses_the_contract(backend):
+    for seed in (1, 2, 84, 831, 3525):
+        rng = np.random.default_rng(seed)
+        A = tridiagonal(np.zeros(110), 10 ** -rng.uniform(0, 15, 109))
+        assert_eigh_contract(A, sx.eigh(A), truth=np.linalg.eigvalsh(A))
+
+
 @both_dtypes
 @every_method
 @pytest.mark.parametrize("n", [3, 90])

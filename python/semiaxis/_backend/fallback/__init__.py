@@ -5,7 +5,8 @@ It leaves threading to NumPy's BLAS.
 
 import numpy as np
 
-from .eigen import eigh, oriented, power_iteration
+from .eigen import eigh, oriented
+from .power import power_iteration
 from .products import moments, orthonormalize, project, row_gram, svd
 
 __all__ = [

@@ -1,0 +1,54 @@
+"""LAPACK's symmetric eigen-solver, kept within the contract on steeply graded matrices."""
+
+import numpy as np
+
+from ..._errors import ConvergenceError
+from ..._precision import DOUBLE, Array
+
+LARGEST_UNDIVIDED = 25  # Up to this size LAPACK uses only the QR iteration, which needs no check.
+MOST_ATTEMPTS = 4
+
+
+def _patternless(n: int, number: int) -> Array:
+    return np.asarray(np.sqrt(np.arange(n) + np.e + number) * 1e4 % 1 + 0.5)
+
+
+def _is_accurate(A: Array, values: Array, vectors: Array) -> bool:
+    """Tests one combination of all the vectors, which costs only n^2."""
+    mix = _patternless(len(A), 0)
+    combined = vectors @ mix
+    residual = np.linalg.norm(A @ combined - vectors @ (values * mix))
+    overlap = np.abs(combined @ vectors - mix).max()
+    allowed = 4 * len(A) * DOUBLE.eps
+    return bool(residual <= allowed * np.abs(values).max() and overlap <= allowed)
+
+
+def _checked_eigh(lower: Array) -> tuple[Array, Array]:
+    """Divide and conquer can miss by far. A reflection gives it another tridiagonal matrix."""
+    A = lower + np.tril(lower, -1).T
+    values, vectors = np.linalg.eigh(A)
+    for attempt in range(MOST_ATTEMPTS):
+        if _is_accurate(A, values, vectors):
+            return values, vectors
+        normal = _patternless(len(A), attempt)
+        reflection = np.eye(len(A)) - np.outer(normal, normal * (2 / (normal @ normal)))
+        values, vectors = np.linalg.eigh(reflection @ A @ reflection)
+        vectors = reflection @ vectors
+    raise np.linalg.LinAlgError
+
+
+def lapack_eigh(lower: Array, vectors: bool) -> tuple[Array, Array | None]:
+    """Solves a stack of lower triangles whose largest entries are near 1, and overwrites it."""
+    # Negligible entries would underflow when squared, which derails LAPACK's iterations.
+    lower[np.abs(lower) < DOUBLE.eps**1.5] = 0
+    try:
+        if not vectors:
+            return np.linalg.eigvalsh(lower), None
+        if lower.shape[1] <= LARGEST_UNDIVIDED:
+            return np.linalg.eigh(lower)
+        values = np.empty(lower.shape[:2])
+        for number, matrix in enumerate(lower):
+            values[number], lower[number] = _checked_eigh(matrix)
+    except np.linalg.LinAlgError as error:
+        raise ConvergenceError("LAPACK's eigen-solver did not converge") from error
+    return values, lower
