@@ -101,8 +101,8 @@ std::vector<double> tridiagonal_qr(const Tridiagonal& matrix, Range wanted,
 
   std::vector<Index> order(n);
   std::iota(order.begin(), order.end(), Index{0});
-  std::stable_sort(order.begin(), order.end(),
-                   [&](Index a, Index b) { return diagonal[a].first() < diagonal[b].first(); });
+  std::ranges::sort(order,
+                    [&](Index a, Index b) { return diagonal[a].first() < diagonal[b].first(); });
   std::vector<double> values(wanted.size);
   for (Index j = 0; j < wanted.size; ++j) values[j] = diagonal[order[wanted.start + j]].first();
   if (vectors != nullptr) {

@@ -94,8 +94,9 @@ void check_interrupt() {
   if (!started) return;
   const ThreadPool* pool = &ThreadPool::instance();
   scope->poll_();
-  if (&ThreadPool::instance() != pool)
+  if (&ThreadPool::instance() != pool) {
     throw std::runtime_error("the process forked in the middle of this call");
+  }
 }
 
 int threads_for(Index tasks, double work) {
