@@ -137,6 +137,17 @@ def test_copies_of_few_valued_columns_do_not_add_up_their_rounding(dtype, wide):
         checked_fit(X.T if wide else X, 2, center=not wide)
 
 
+@pytest.mark.parametrize("layout", ["periodic", "sorted", "one-loud-chunk"])
+@pytest.mark.parametrize("cols", [3, 24])
+def test_few_valued_rows_do_not_add_up_their_rounding_across_chunks(layout, cols):
+    for smallest in np.geomspace(0.1, 1e-3, 9):
+        rows = with_singular_values([1, 0.7, smallest], 4, cols)
+        X = np.repeat(rows, 30_000, axis=0) if layout == "sorted" else np.tile(rows, (30_000, 1))
+        if layout == "one-loud-chunk":
+            X[256:] *= 1e-4
+        checked_fit(X.astype(np.float32), 3)
+
+
 @both_dtypes
 def test_one_hot_columns(dtype):
     X = np.eye(30, dtype=dtype)[np.sort(np.random.default_rng(0).zipf(1.5, 20_000) % 30)]

@@ -15,7 +15,6 @@
 #include "solvers/projection.hpp"
 #include "solvers/row_gram.hpp"
 #include "solvers/svd.hpp"
-#include "solvers/sweep.hpp"
 
 namespace semiaxis::bindings {
 namespace {
@@ -47,16 +46,17 @@ py::object bind_moments(const py::array& array, const py::object& weighting, boo
                        exponents.data(),
                        {scatter.mutable_data(), cross ? d : 1, d, d}};
   const Weights* given = weighting.is_none() ? nullptr : &weights;
-  bool finite = false;
-  run_released(threads,
-               [&] { finite = (single ? moments<float> : moments<double>)(data, given, result); });
-  if (!finite) return py::none();
+  std::optional<double> rounding;
+  run_released(threads, [&] {
+    rounding = (single ? moments<float> : moments<double>)(data, given, result);
+  });
+  if (!rounding) return py::none();
 
   const bool rescaled =
       std::any_of(exponents.data(), exponents.data() + d, [](int e) { return e != 0; });
-  return py::make_tuple(
-      mean, mean_low, rescaled ? py::object(Contiguous<int>(d, exponents.data())) : py::none(),
-      scatter, (single ? sweep_rounding<float> : sweep_rounding<double>)(data.rows, d));
+  return py::make_tuple(mean, mean_low,
+                        rescaled ? py::object(Contiguous<int>(d, exponents.data())) : py::none(),
+                        scatter, *rounding);
 }
 
 py::tuple bind_row_gram(const py::tuple& parts, bool single, int threads) {
@@ -67,8 +67,9 @@ py::tuple bind_row_gram(const py::tuple& parts, bool single, int threads) {
             "expected samples in rows");
     Contiguous<double> gram({n, n});
     const Rows<double> target = rows_of(gram);
-    run_released(threads, [&] { row_gram<T>(operand, target); });
-    return py::make_tuple(gram, sweep_rounding<T>(operand.view.cols, n));
+    double rounding = 0;
+    run_released(threads, [&] { rounding = row_gram<T>(operand, target); });
+    return py::make_tuple(gram, rounding);
   });
 }
 

@@ -16,7 +16,7 @@ struct Packing {
   Strips<T> target;
   const FeatureMap<T>* map;
   Index first_feature;
-  const T* sample_factors;
+  Factors<T> factors;
 };
 
 // A square of the source, with `lines` lines of `length` values each.
@@ -36,28 +36,25 @@ SEMIAXIS_INLINE Square<T> load_square(const T* from, Index stride, Index lines, 
 
 template <Features kFeatures, class T>
 SEMIAXIS_INLINE void map_square(Square<T>& square, const Packing<T>& job, Index row, Index col) {
-  if constexpr (kFeatures == Features::kInColumns) {
-    // A sample of no weight may hold values that the map would overflow. NaN still shows.
-    if (job.sample_factors != nullptr) {
-      unrolled<kLanes<T>>([&](auto i) {
-        square[i] = square[i] * Vec<T>::all(job.sample_factors[row + i] > 0 ? 1 : 0);
-      });
-    }
-    const auto terms = job.map->across_lanes(job.first_feature + col);
-    SEMIAXIS_UNROLL
-    for (Index i = 0; i < kLanes<T>; ++i) square[i] = terms(square[i]);
+  const Vec<T> col_factors =
+      job.factors.cols != nullptr ? Vec<T>::load(job.factors.cols + col) : Vec<T>::all(1);
+  if constexpr (kFeatures == Features::kInRows) {
+    unrolled<kLanes<T>>([&](auto i) {
+      square[i] = job.map->in_all_lanes(job.first_feature + row + i)(square[i]) * col_factors;
+    });
   } else {
-    SEMIAXIS_UNROLL
-    for (Index i = 0; i < kLanes<T>; ++i) {
-      square[i] = job.map->in_all_lanes(job.first_feature + row + i)(square[i]);
+    auto terms = job.map->across_lanes(job.first_feature + col);
+    terms.scale = terms.scale * col_factors;
+    terms.offset = terms.offset * col_factors;
+    if (job.factors.rows == nullptr) {
+      unrolled<kLanes<T>>([&](auto i) { square[i] = terms(square[i]); });
+      return;
     }
-  }
-  if (job.sample_factors == nullptr) return;
-  SEMIAXIS_UNROLL
-  for (Index i = 0; i < kLanes<T>; ++i) {
-    square[i] =
-        square[i] * (kFeatures == Features::kInColumns ? Vec<T>::all(job.sample_factors[row + i])
-                                                       : Vec<T>::load(job.sample_factors + col));
+    unrolled<kLanes<T>>([&](auto i) {
+      // A row of no weight may hold values that the map would overflow. NaN still shows.
+      const T factor = job.factors.rows[row + i];
+      square[i] = terms(square[i] * Vec<T>::all(factor > 0 ? 1 : 0)) * Vec<T>::all(factor);
+    });
   }
 }
 
@@ -104,8 +101,7 @@ auto packer_for(const Operand<T>& operand) {
 }  // namespace
 
 template <class T>
-void pack(const Operand<T>& operand, Range rows, Range cols, Strips<T> target,
-          const T* sample_factors) {
+void pack(const Operand<T>& operand, Range rows, Range cols, Strips<T> target, Factors<T> factors) {
   if (rows.size == 0 || cols.size == 0) return;
   const View block = operand.view.block(rows, cols);
   const bool along_rows = block.runs_along_rows();
@@ -113,8 +109,7 @@ void pack(const Operand<T>& operand, Range rows, Range cols, Strips<T> target,
   const auto packer = along_rows ? packer_for<T, false>(operand) : packer_for<T, true>(operand);
   const Packing<T> job{
       target, operand.map,
-      operand.first_feature + (operand.features_are_rows ? rows.start : cols.start),
-      sample_factors};
+      operand.first_feature + (operand.features_are_rows ? rows.start : cols.start), factors};
 
   // Input of another type or stride goes through a buffer that stays in the first-level cache.
   alignas(kCacheLine) std::array<T, tuning::kStagedElements> staging;
@@ -145,7 +140,7 @@ void copy_matrix(const View& source, Rows<T> target) {
 
 template void copy_matrix(const View&, Rows<float>);
 template void copy_matrix(const View&, Rows<double>);
-template void pack(const Operand<float>&, Range, Range, Strips<float>, const float*);
-template void pack(const Operand<double>&, Range, Range, Strips<double>, const double*);
+template void pack(const Operand<float>&, Range, Range, Strips<float>, Factors<float>);
+template void pack(const Operand<double>&, Range, Range, Strips<double>, Factors<double>);
 
 }  // namespace semiaxis

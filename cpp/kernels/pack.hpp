@@ -31,11 +31,18 @@ struct Strips {
   }
 };
 
-// Lanes past the last column get values of no meaning. `sample_factors`, if given, multiply the
-// block's samples in order; they need a feature map, and padding to a whole vector.
+// Multipliers for the rows and the columns of a block, padded to whole vectors. Either may be null.
+// They need a feature map, and those for rows need the features in columns.
+template <class T>
+struct Factors {
+  const T* rows = nullptr;
+  const T* cols = nullptr;
+};
+
+// Lanes past the last column get values of no meaning.
 template <class T>
 void pack(const Operand<T>& operand, Range rows, Range cols, Strips<T> target,
-          const T* sample_factors = nullptr);
+          Factors<T> factors = {});
 
 // A plain converting copy that is fast for either order of `source`, so it also transposes.
 template <class T>

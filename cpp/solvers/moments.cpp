@@ -6,6 +6,7 @@
 
 #include "solvers/shift.hpp"
 #include "solvers/sweep.hpp"
+#include "solvers/triangle.hpp"
 
 namespace semiaxis {
 namespace {
@@ -37,19 +38,16 @@ class MomentsPass {
     for (Index j = 0; j < data.cols; ++j) shift(j) = static_cast<T>(shift(j));
   }
 
-  void run() {
+  double run() {
     FeatureMap<T> map(data_.cols);
-    for (Index j = 0; j < data_.cols; ++j) map.set(j, unit(j), shift(j), 0, dither(j, data_.rows));
+    for (Index j = 0; j < data_.cols; ++j) map.set(j, unit(j), shift(j), 0, 1);
     totals_ = Totals(data_.cols);
-    if (cross_) clear_gram(result_.scatter);
-    sweep(Operand<T>{data_, &map}, weights_.values.rows != 0 ? &weights_ : nullptr,
-          cross_ ? result_.scatter : Rows<double>{}, &totals_);
-    for (Index j = 0; j < data_.cols; ++j) {
-      const double factor = dither(j, data_.rows);
-      totals_.sums()[j] /= factor;
-      totals_.squares()[j] =
-          (cross_ ? result_.scatter[j][j] : totals_.squares()[j]) / (factor * factor);
-    }
+    if (cross_) clear_lower(result_.scatter);
+    const double rounding =
+        sweep(Operand<T>{data_, &map}, weights_.values.rows != 0 ? &weights_ : nullptr,
+              cross_ ? result_.scatter : Rows<double>{}, &totals_);
+    for (Index j = 0; cross_ && j < data_.cols; ++j) totals_.squares()[j] = result_.scatter[j][j];
+    return rounding;
   }
 
   // Gives a unit to each column that is out of range. Returns whether any was.
@@ -91,7 +89,7 @@ class MomentsPass {
     const Rows<double> scatter = result_.scatter;
     const double* sums = totals_.sums();
     const double weight_scale = 1 / weights_.unit;
-    if (cross_) finish_gram(scatter, data_.rows, sums, count_, weight_scale);
+    if (cross_) complete_gram(scatter, sums, count_, weight_scale);
     for (Index i = 0; i < data_.cols; ++i) {
       const double step = offset(i);
       scatter[cross_ ? i : 0][i] =
@@ -125,20 +123,21 @@ class MomentsPass {
 }  // namespace
 
 template <class T>
-bool moments(const View& data, const Weights* weights, const Moments& result) {
+std::optional<double> moments(const View& data, const Weights* weights, const Moments& result) {
   MomentsPass<T> pass(data, weights, result);
   for (int passes = 1;; ++passes) {
-    pass.run();
+    const double rounding = pass.run();
     if (pass.rescale_columns()) continue;  // At most once for each column.
-    if (!pass.sums_are_finite()) return false;
-    if (passes >= kMostPasses || !pass.has_poor_shift()) break;
+    if (!pass.sums_are_finite()) return std::nullopt;
+    if (passes >= kMostPasses || !pass.has_poor_shift()) {
+      pass.finish();
+      return rounding;
+    }
     pass.shift_to_means();
   }
-  pass.finish();
-  return true;
 }
 
-template bool moments<float>(const View&, const Weights*, const Moments&);
-template bool moments<double>(const View&, const Weights*, const Moments&);
+template std::optional<double> moments<float>(const View&, const Weights*, const Moments&);
+template std::optional<double> moments<double>(const View&, const Weights*, const Moments&);
 
 }  // namespace semiaxis

@@ -5,6 +5,8 @@
 // in range. The pass itself shows whether both held, and is repeated with better values if not.
 #pragma once
 
+#include <optional>
+
 #include "runtime/view.hpp"
 
 namespace semiaxis {
@@ -24,8 +26,8 @@ struct Moments {
 };
 
 // Multiplies in T and sums blocks in double. `weights` may be null.
-// Returns false, with nothing of use in `result`, if the data holds NaN or infinity.
+// Returns the rounding of `sweep`, or nothing if the data holds NaN or infinity.
 template <class T>
-bool moments(const View& data, const Weights* weights, const Moments& result);
+std::optional<double> moments(const View& data, const Weights* weights, const Moments& result);
 
 }  // namespace semiaxis

@@ -5,8 +5,8 @@
 namespace semiaxis {
 
 // gram = Z Z', the products of the samples with each other: the small side of wide data.
-// The operand's features must be its columns, and mapped.
+// The operand's features must be its columns, and mapped. Returns the rounding of `sweep`.
 template <class T>
-void row_gram(const Operand<T>& operand, Rows<double> gram);
+double row_gram(const Operand<T>& operand, Rows<double> gram);
 
 }  // namespace semiaxis

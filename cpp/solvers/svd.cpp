@@ -5,9 +5,9 @@
 
 #include "dense/jacobi.hpp"
 #include "kernels/gemm.hpp"
-#include "kernels/vector_ops.hpp"
 #include "runtime/matrix.hpp"
 #include "solvers/sweep.hpp"
+#include "solvers/triangle.hpp"
 
 namespace semiaxis {
 namespace {
@@ -26,10 +26,7 @@ Matrix<double> rotated_gram(const Operand<double>& operand, const View& basis, b
     multiply(operand.slice(part), rotation, rotated);
     sweep(Operand<double>{rotated.view()}, nullptr, gram, centred ? &totals : nullptr);
   }
-  for (Index i = 0; centred && i < cols; ++i) {
-    add_multiple(-totals.sums()[i] / static_cast<double>(rows), totals.sums(), gram[i], i + 1);
-  }
-  mirror_lower(gram);
+  complete_gram(gram, centred ? totals.sums() : nullptr, static_cast<double>(rows));
   return gram;
 }
 

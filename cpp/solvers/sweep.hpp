@@ -28,26 +28,14 @@ class Totals {
   Buffer<double> values_;
 };
 
-// With Z the operand, each sample times the root of its weight, adds Z'Z to the lower triangle
-// of `gram` and Z's column totals to `totals`. An empty `gram` or a null pointer is skipped.
+// With Z the operand, each row times the root of its weight, adds Z'Z to the lower triangle of
+// `gram` and Z's column totals to `totals`. An empty `gram` or a null pointer is skipped. Weights
+// need a feature map, with the features in columns.
+//
+// For a mapped operand and a `gram` that started as zero, returns how large the rounding error of
+// an entry may be, relative to its terms.
 template <class T>
-void sweep(const Operand<T>& operand, const SampleWeights* weights, Rows<double> gram,
-           Totals* totals);
-
-// A bound on the rounding error of an entry of that Gram matrix, relative to its terms.
-template <class T>
-double sweep_rounding(Index rows, Index cols);
-
-// Equal columns would round alike, and their errors would add up instead of averaging out. So each
-// column is multiplied by this factor, of few enough bits that float holds its square exactly.
-double dither(Index column, Index rows);
-
-// Zeroes the lower triangle.
-void clear_gram(Rows<double> gram);
-
-// Makes the full matrix  (G - sums sums' / count) * scale  from the lower triangle, where G is that
-// of `gram` with the dither for `rows` divided out. `sums` may be null.
-void finish_gram(Rows<double> gram, Index rows, const double* sums = nullptr, double count = 1,
-                 double scale = 1);
+double sweep(const Operand<T>& operand, const SampleWeights* weights, Rows<double> gram,
+             Totals* totals);
 
 }  // namespace semiaxis
