@@ -24,7 +24,6 @@ SEMIAXIS_FLATTEN void update_tile(const T* left, const T* right, Index strip_str
   const auto right_at = [=](Index k, Index v) {
     return Vec<T>::load(right + v * strip_stride + k * kLanes<T>);
   };
-  const Vec<T> sign = Vec<T>::all(update == Update::kSubtract ? T{-1} : T{1});
   const bool assign = update == Update::kAssign;
   const Index last_lanes = target.cols - (kVectors - 1) * kLanes<T>;
   multiply_tile<T, kRows, kVectors>(
@@ -32,10 +31,9 @@ SEMIAXIS_FLATTEN void update_tile(const T* left, const T* right, Index strip_str
         if (i >= target.rows) return;
         T* to = target[i] + v * kLanes<T>;
         if (v < kVectors - 1 || last_lanes == kLanes<T>) {
-          (assign ? sum : mul_add(sign, sum, Vec<T>::load(to))).store(to);
+          (assign ? sum : sum + Vec<T>::load(to)).store(to);
         } else {
-          (assign ? sum : mul_add(sign, sum, Vec<T>::load_first(to, last_lanes)))
-              .store_first(to, last_lanes);
+          (assign ? sum : sum + Vec<T>::load_first(to, last_lanes)).store_first(to, last_lanes);
         }
       });
 }
@@ -83,8 +81,8 @@ void multiply_span(const Operand<T>& left, const Strips<T>& right, Range span, I
         upcoming = left.view.block(span.part(offset + block_rows, block_rows),
                                    all_depth.part(0, block_depth));
       }
-      multiply_block(scratch, right, depth, result.slice(rows),
-                     first > 0 && update == Update::kAssign ? Update::kAdd : update, upcoming);
+      multiply_block(scratch, right, depth, result.slice(rows), first > 0 ? Update::kAdd : update,
+                     upcoming);
     }
     if (all_depth.size == 0 && update == Update::kAssign) fill(result.slice(rows), T{0});
     if (finish) finish(result.slice(rows));

@@ -9,7 +9,7 @@
 
 namespace semiaxis {
 
-enum class Update : std::uint8_t { kAssign, kAdd, kSubtract };
+enum class Update : std::uint8_t { kAssign, kAdd };
 
 // A right operand, packed once for any number of products.
 template <class T>
@@ -27,7 +27,7 @@ class PackedRight {
   Strips<T> strips_;
 };
 
-// result (=, += or -=) left * right, in parallel. `finish`, if given, is called on each finished
+// result (= or +=) left * right, in parallel. `finish`, if given, is called on each finished
 // block of rows while that is still in cache.
 template <class T>
 void multiply(const Operand<T>& left, const PackedRight<T>& right, Rows<T> result,
