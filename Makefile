@@ -17,27 +17,27 @@ INPUTS := pyproject.toml CMakeLists.txt $(CPP_FILES) $(wildcard cpp/cmake/*) \
 .PHONY: demo test bench lint tidy format install clean
 
 demo: install $(VENV)/has-demo
-	python examples/demo.py
+	$(BIN)/python examples/demo.py
 
 test: install $(VENV)/has-test
-	python -m pytest -q $(PYTEST_ARGS)
+	$(BIN)/python -m pytest -q $(PYTEST_ARGS)
 
 bench: install $(VENV)/has-test
-	python -m pytest bench -q --benchmark-columns=min,median,rounds --benchmark-sort=min \
+	$(BIN)/python -m pytest bench -q --benchmark-columns=min,median,rounds --benchmark-sort=min \
 	    --benchmark-min-rounds=3 --benchmark-max-time=0.3 $(PYTEST_ARGS)
 
 lint: $(VENV)/has-lint
-	ruff check .
-	ruff format --check .
-	mypy
-	clang-format --dry-run --Werror $(CPP_FILES)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
 
 tidy: install $(VENV)/has-lint
-	python .ci/tidy.py $(BUILD)
+	$(BIN)/python .ci/tidy.py $(BUILD)
 
 format: $(VENV)/has-lint
-	ruff format .
-	clang-format -i $(CPP_FILES)
+	$(BIN)/ruff format .
+	$(BIN)/clang-format -i $(CPP_FILES)
 
 install: $(VENV)/has-semiaxis-$(INSTRUCTION_SETS)
 

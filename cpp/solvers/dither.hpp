@@ -61,8 +61,8 @@ class Concentration {
     double worst = 0;
     for (Index kind = 0; kind < 2; ++kind) {
       for (Index j = 0; j < squares_.cols; ++j) {
-        if (squares_[kind][j] > 0)
-          worst = std::max(worst, squares_[kind][j] / whole.squares_[kind][j]);
+        const double parts = squares_[kind][j];
+        if (parts > 0) worst = std::max(worst, parts / whole.squares_[kind][j]);
       }
     }
     return worst > 0 && worst < 1 ? std::sqrt(worst) : 1;
