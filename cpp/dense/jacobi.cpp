@@ -118,8 +118,8 @@ void diagonalize_factor(Rows<double> factor, double cosine, double* values) {
   rotator.finish(values);
 }
 
-// At most the norm of the matrix, and not zero.
-double least_shift(Rows<double> matrix) {
+// In magnitude, and so at most the norm. For a zero matrix it is 1.
+double largest_entry(Rows<double> matrix) {
   double peak = 0;
   for (Index i = 0; i < matrix.rows; ++i) {
     peak = std::max(peak, peak_magnitude(matrix[i], matrix.cols));
@@ -135,7 +135,7 @@ void jacobi(Rows<double> matrix, double* values, const std::function<void()>& re
   double shift = kFirstShift;
   while (!cholesky(matrix, shift)) {
     restore();
-    shift = shift == kFirstShift ? least_shift(matrix) : 2 * shift;
+    shift = shift == kFirstShift ? largest_entry(matrix) : 2 * shift;
   }
   diagonalize_factor(matrix, std::sqrt(static_cast<double>(n)) * kEpsilon, values);
   for (Index i = 0; i < n; ++i) values[i] -= shift;
@@ -143,7 +143,7 @@ void jacobi(Rows<double> matrix, double* values, const std::function<void()>& re
 
 void jacobi_semidefinite(Rows<double> matrix, double* values) {
   const Index n = matrix.rows;
-  const double floor = kNullShare * kNullShare * least_shift(matrix);
+  const double floor = kNullShare * kNullShare * largest_entry(matrix);
   semidefinite_cholesky(matrix, floor);
   diagonalize_factor(matrix, kGramCosine, values);
   std::replace_if(values, values + n, [&](double value) { return value <= floor / 8; }, 0.0);

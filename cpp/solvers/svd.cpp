@@ -38,8 +38,7 @@ void refined_svd(const Operand<double>& operand, const View& basis, bool centred
   const Matrix<double> graded = rotated_gram(operand, basis, centred);
   jacobi_semidefinite(graded, values);
   std::transform(values, values + cols, values, [](double value) { return std::sqrt(value); });
-  multiply(Operand<double>{graded.slice({0, vectors.rows}).view()},
-           PackedRight<double>(basis.transposed()), vectors);
+  multiply(Operand<double>{graded.view()}, PackedRight<double>(basis.transposed()), vectors);
 }
 
 }  // namespace semiaxis

@@ -10,8 +10,7 @@
 namespace semiaxis {
 
 // `basis` holds V in its columns. With `centred`, Y is centred once more, which removes the
-// rounding error of Z's means. Fills all values, descending, and the leading `vectors.rows`
-// vectors.
+// rounding error of Z's means. The values come in descending order, and the vectors in rows.
 void refined_svd(const Operand<double>& operand, const View& basis, bool centred, double* values,
                  Rows<double> vectors);
 

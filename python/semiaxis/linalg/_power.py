@@ -19,6 +19,7 @@ from .._inputs import (
     non_finite_error,
     require_finite,
 )
+from .._patternless import patternless
 from .._precision import Array, Precision, precision_of
 
 # Also for float32: a looser one can be met before a faint dominant direction has had time to grow.
@@ -65,7 +66,7 @@ def _as_start(start: ArrayLike, n: int) -> Array:
 
 def _generic_start(n: int) -> Array:
     """Fixed, with no pattern and no small entry, so that in practice it misses no eigenvector."""
-    return np.asarray(np.sqrt(np.arange(n) + math.e) * 1e4 * math.pi % 1 + 0.25)
+    return patternless(n) + 0.25
 
 
 def _result(run: _Run, history: bool, precision: Precision) -> PowerResult:

@@ -3,19 +3,16 @@
 import numpy as np
 
 from ..._errors import ConvergenceError
+from ..._patternless import patternless
 from ..._precision import DOUBLE, Array
 
 LARGEST_UNDIVIDED = 25  # Up to this size LAPACK uses only the QR iteration, which needs no check.
 MOST_ATTEMPTS = 4
 
 
-def _patternless(n: int, number: int) -> Array:
-    return np.asarray(np.sqrt(np.arange(n) + np.e + number) * 1e4 % 1 + 0.5)
-
-
 def _is_accurate(A: Array, values: Array, vectors: Array) -> bool:
     """Tests one combination of all the vectors, which costs only n^2."""
-    mix = _patternless(len(A), 0)
+    mix = patternless(len(A)) + 0.5
     combined = vectors @ mix
     residual = np.linalg.norm(A @ combined - vectors @ (values * mix))
     overlap = np.abs(combined @ vectors - mix).max()
@@ -23,17 +20,20 @@ def _is_accurate(A: Array, values: Array, vectors: Array) -> bool:
     return bool(residual <= allowed * np.abs(values).max() and overlap <= allowed)
 
 
+def _reflected_eigh(A: Array, variant: int) -> tuple[Array, Array]:
+    normal = patternless(len(A), variant) + 0.5
+    reflection = np.eye(len(A)) - np.outer(normal, normal * (2 / (normal @ normal)))
+    values, vectors = np.linalg.eigh(reflection @ A @ reflection)
+    return values, reflection @ vectors
+
+
 def _checked_eigh(lower: Array) -> tuple[Array, Array]:
     """Divide and conquer can miss by far. A reflection gives it another tridiagonal matrix."""
     A = lower + np.tril(lower, -1).T
-    values, vectors = np.linalg.eigh(A)
     for attempt in range(MOST_ATTEMPTS):
+        values, vectors = _reflected_eigh(A, attempt) if attempt else np.linalg.eigh(A)
         if _is_accurate(A, values, vectors):
             return values, vectors
-        normal = _patternless(len(A), attempt)
-        reflection = np.eye(len(A)) - np.outer(normal, normal * (2 / (normal @ normal)))
-        values, vectors = np.linalg.eigh(reflection @ A @ reflection)
-        vectors = reflection @ vectors
     raise np.linalg.LinAlgError
 
 

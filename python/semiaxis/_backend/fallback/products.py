@@ -48,16 +48,12 @@ def _exponents(data: Array, weights: Array | None) -> Array | None:
     return exponents if exponents.any() else None
 
 
-def _guess_means(operand: Operand, weights: Array | None) -> Array:
+def _guess_means(data: Array, unit: Array | float, weights: Array | None) -> Array:
     """Means of evenly spaced rows, exact for a constant column."""
-    data = operand.data
-    unit = 1.0 if operand.unit is None else operand.unit
     if weights is not None:
         return np.asarray(data[np.argmax(weights)], dtype=np.float64) * unit
-    sample = (
-        data[:: 1 + len(data) // min(256, 1 + BLOCK_ELEMENTS // data.shape[1])].astype(np.float64)
-        * unit
-    )
+    most_rows = min(256, 1 + BLOCK_ELEMENTS // data.shape[1])
+    sample = data[:: 1 + len(data) // most_rows].astype(np.float64) * unit
     return np.asarray(sample[0] + (sample - sample[0]).mean(axis=0))
 
 
@@ -68,7 +64,7 @@ def moments(
     with np.errstate(all="ignore"):
         exponents = _exponents(data, values)
         unit = None if exponents is None else np.ldexp(1.0, -exponents)
-        mean = _guess_means(Operand(data, unit), values)
+        mean = _guess_means(data, 1.0 if unit is None else unit, values)
         for _ in range(MOST_PASSES):
             shift = mean
             sums, scatter, rounding = _sweep(Operand(data, unit, shift), values, cross)
