@@ -35,6 +35,8 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${SEMIAXIS_WARNINGS_AS_ERRORS})
 file(GLOB core_sources CONFIGURE_DEPENDS
      cpp/runtime/*.cpp cpp/kernels/*.cpp cpp/dense/*.cpp cpp/solvers/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/cpu\\.cpp$")
+file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
+list(FILTER binding_sources EXCLUDE REGEX "/cpu_module\\.cpp$")
 
 function(semiaxis_add_module name)
   Python_add_library(${name} MODULE WITH_SOABI ${ARGN})
@@ -56,7 +58,7 @@ foreach(set IN LISTS instruction_sets)
   target_link_libraries(core_${set} PUBLIC semiaxis_options)
   target_compile_options(core_${set} PUBLIC ${flags_for_${set}})
 
-  semiaxis_add_module(_${set} cpp/bindings/module.cpp cpp/bindings/arrays.cpp cpp/bindings/released.cpp)
+  semiaxis_add_module(_${set} ${binding_sources})
   target_link_libraries(_${set} PRIVATE core_${set} pybind11::headers)
   target_compile_definitions(_${set} PRIVATE SEMIAXIS_MODULE=_${set}
       SEMIAXIS_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")

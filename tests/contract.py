@@ -2,6 +2,7 @@
 
 import numpy as np
 import scipy.linalg
+import scipy.sparse
 
 RTOL = {np.dtype("float32"): 1e-5, np.dtype("float64"): 1e-10}
 
@@ -10,9 +11,13 @@ def result_dtype(X):
     return np.dtype("float32" if X.dtype.char in "ef" else "float64")
 
 
+def dense(X):
+    return X.toarray() if scipy.sparse.issparse(X) else np.asarray(X)
+
+
 def standardized(X, center=True, scale=False):
     """In extended precision where there is any, and centred twice to remove the mean's rounding."""
-    raw = np.asarray(X).astype(np.longdouble)
+    raw = dense(X).astype(np.longdouble)
     centred = raw - raw.mean(axis=0)
     centred -= centred.mean(axis=0)
     Z = centred if center else raw
@@ -46,6 +51,32 @@ def assert_svd_contract(values, directions, Z, truth=None):
     V, Z = directions.T.astype(np.float64), Z / unit
     residuals = Z.T @ (Z @ V) - V * (values.astype(np.float64) / unit) ** 2
     assert np.linalg.norm(residuals, axis=0).max(initial=0) <= rtol
+
+
+def assert_triplets(result, Z, k, dtype, truth=None):
+    U, S, Vh = result
+    assert (U.shape, S.shape, Vh.shape) == ((len(Z), k), (k,), (k, Z.shape[1]))
+    assert U.dtype == S.dtype == Vh.dtype == dtype
+    assert_svd_contract(S, Vh, Z, truth)
+    assert_orthonormal_rows(U.T, RTOL[S.dtype])
+    assert np.abs(Z @ Vh.T - U * S).max() <= RTOL[S.dtype] * S[0]
+    assert np.abs(Z.T @ U - Vh.T * S).max() <= RTOL[S.dtype] * S[0]
+
+
+def assert_top_pairs(A, result, k, truth=None):
+    """The contract for singular values, with the norm in the place of the largest."""
+    values, vectors = result
+    assert values.dtype == vectors.dtype == result_dtype(A)
+    assert (values.shape, vectors.shape) == ((k,), (A.shape[0], k))
+    A, V = dense(A).astype(np.float64), vectors.astype(np.float64)
+    truth = true_eigenvalues(A) if truth is None else truth
+    rtol, eps, norm = RTOL[values.dtype], np.finfo(values.dtype).eps, np.abs(truth).max() or 1
+    kept = np.sort(truth)[::-1][:k]
+    assert (np.abs(values - kept) <= rtol * np.abs(kept) + 50 * eps * norm).all()
+    assert (np.diff(values) <= 0).all()
+    assert np.linalg.norm((A / norm) @ V - V * (values / np.float64(norm)), axis=0).max() <= rtol
+    assert_orthonormal_rows(vectors.T, rtol)
+    assert_oriented(vectors.T)
 
 
 def assert_pca_contract(pca, X):

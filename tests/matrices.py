@@ -1,6 +1,7 @@
 """Seeded test matrices."""
 
 import numpy as np
+import scipy.sparse
 
 
 def gaussian(*shape, seed=0):
@@ -29,6 +30,38 @@ def correlated(rows, cols, dtype="float64", seed=0):
     mixing = orthonormal(cols, side, seed + 1).T / np.sqrt(np.arange(1, side + 1))[:, None]
     X = gaussian(rows, side, seed=seed) @ mixing
     return (X + X.std() * gaussian(cols, seed=seed + 2)).astype(dtype)
+
+
+def _padded(head, size, level):
+    """``head``, and then a tail that falls from ``level``."""
+    return np.concatenate([head, level / np.sqrt(np.arange(1, size - len(head) + 1))])
+
+
+# Each gives so many descending values.
+SPECTRA = {
+    "decaying": lambda size: _padded([], size, 1),
+    "flat": lambda size: np.linspace(1, 0.7, size),
+    "equal": np.ones,
+    "one-just-above-equal": lambda size: np.append([1 + 1e-4, 1 + 1e-9], np.ones(size - 2)),
+    "clustered": lambda size: _padded(np.repeat([1, 0.5], 14) - 1e-9 * np.arange(28), size, 0.2),
+    "loosely-clustered": lambda size: _padded(1 - 2e-5 * np.arange(40), size, 0.5),
+    "repeated": lambda size: _padded([3] + [2] * 19 + [1.5] * 5, size, 1.45),
+    "graded": lambda size: _padded(np.geomspace(1, 1e-13, 32), size, 1e-14),
+    "dominated": lambda size: _padded([1e7, 1e3], size, 1),
+    "faint-flat-tail": lambda size: np.append([1, 0.5, 0.3], np.linspace(1e-9, 5e-10, size - 3)),
+    "deficient": lambda size: _padded([1, 0.9, 0.1, 1e-3, 1e-3], size, 0),
+    "zero": np.zeros,
+}
+
+
+def sparse_counts(rows, cols, density=0.1, dtype="float64", seed=0):
+    """Small positive numbers, with columns of unequal fill and a few common factors."""
+    rng = np.random.default_rng(seed)
+    factors = rng.standard_normal((rows, 6)) @ rng.standard_normal((6, cols))
+    rates = np.exp(0.3 * factors + 0.7 * rng.standard_normal(cols))
+    counts = rng.poisson(rates * (density / rates.mean()))
+    is_float = np.dtype(dtype).kind == "f"
+    return scipy.sparse.csr_array((np.log1p(counts) if is_float else counts).astype(dtype))
 
 
 def symmetric(*shape, seed=0):

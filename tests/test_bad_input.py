@@ -5,7 +5,6 @@ import contextlib
 import numpy as np
 import pandas as pd
 import pytest
-import scipy.sparse
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst
@@ -65,7 +64,6 @@ def test_nan_or_infinity_in_a_column_that_no_component_uses(value, n_components)
         (None, TypeError, "got NoneType"),
         ({"a": [1, 2]}, TypeError, "got dict"),
         (np.zeros((2, 2), "datetime64[s]"), ValueError, "holds dates"),
-        (scipy.sparse.eye_array(3), TypeError, "sparse"),
         (np.ma.masked_equal([[1, 2], [2, 4]], 4), ValueError, "masked.*row 1, column 1"),
         (list(np.ma.masked_equal([[1, 2], [2, 4]], 4)), ValueError, "masked.*row 1, column 1"),
         ([[1, 0], [np.nan, 1]], ValueError, "NaN at row 1, column 0"),

@@ -3,22 +3,16 @@ import pytest
 from numpy.testing import assert_allclose
 
 import semiaxis as sx
-from contract import RTOL, assert_orthonormal_rows, assert_svd_contract, standardized
+from contract import assert_triplets, standardized
 from matrices import correlated, gaussian, with_singular_values
 
 pytestmark = pytest.mark.usefixtures("backend")
 
 
 def checked_svd(A, k, center=False):
-    U, S, Vh = sx.truncated_svd(A, k, center=center)
-    Z, rtol = standardized(A, center), RTOL[S.dtype]
-    assert (U.shape, S.shape, Vh.shape) == ((len(A), k), (k,), (k, A.shape[1]))
-    assert U.dtype == S.dtype == Vh.dtype == A.dtype
-    assert_svd_contract(S, Vh, Z)
-    assert_orthonormal_rows(U.T, rtol)
-    assert np.abs(Z @ Vh.T - U * S).max() <= rtol * S[0]
-    assert np.abs(Z.T @ U - Vh.T * S).max() <= rtol * S[0]
-    return S
+    result = sx.truncated_svd(A, k, center=center)
+    assert_triplets(result, standardized(A, center), k, A.dtype)
+    return result.S
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])

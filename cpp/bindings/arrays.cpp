@@ -25,12 +25,54 @@ Element element_of(const py::dtype& type) {
   throw py::type_error("expected an array of real numbers");
 }
 
+void read_terms(const py::handle& object, Index size, double neutral, double* terms) {
+  if (object.is_none()) {
+    std::fill_n(terms, size, neutral);
+    return;
+  }
+  const View vector = view_of(array_of(object), 1);
+  require(vector.rows == size, "a vector does not match its matrix");
+  convert(vector.transposed(), Rows<double>{terms, 1, size, size});
+}
+
+template <class Integer>
+bool is_plain_vector(const py::array& array) {
+  return py::isinstance<py::array_t<Integer, py::array::c_style>>(array) && array.ndim() == 1 &&
+         reinterpret_cast<std::uintptr_t>(array.data()) % alignof(Integer) == 0;
+}
+
+}  // namespace
+
 py::array array_of(const py::handle& object) {
   if (!py::isinstance<py::array>(object)) throw py::type_error("expected a NumPy array");
   return py::reinterpret_borrow<py::array>(object);
 }
 
-}  // namespace
+std::vector<double> terms_of(const py::handle& object, Index size, double neutral) {
+  std::vector<double> terms(size);
+  read_terms(object, size, neutral, terms.data());
+  return terms;
+}
+
+SparseView sparse_view_of(const py::handle& object) {
+  const py::array starts = array_of(object.attr("starts"));
+  const py::array indices = array_of(object.attr("indices"));
+  const py::tuple shape = object.attr("shape");
+  const SparseView view{view_of(array_of(object.attr("values")), 1).transposed(),
+                        static_cast<const std::int64_t*>(starts.data()),
+                        indices.data(),
+                        is_plain_vector<std::int64_t>(indices),
+                        object.attr("by_rows").cast<bool>(),
+                        shape[0].cast<Index>(),
+                        shape[1].cast<Index>()};
+  require(std::min(view.rows, view.cols) > 0 && std::max(view.rows, view.cols) <= kLargestSize,
+          "the sparse matrix's shape is out of range");
+  require(is_plain_vector<std::int64_t>(starts) && starts.size() == view.lines() + 1 &&
+              (view.long_indices || is_plain_vector<std::int32_t>(indices)) &&
+              indices.size() == view.entries() && view.values.cols == view.entries(),
+          "the sparse matrix's arrays do not fit");
+  return view;
+}
 
 View view_of(const py::array& array, Index rank) {
   require(array.ndim() == rank, "the array has the wrong number of axes");
@@ -50,29 +92,29 @@ View view_of(const py::array& array, Index rank) {
 
 template <class T>
 OwnedOperand<T>::OwnedOperand(const py::tuple& parts) {
-  require(parts.size() == 6, "an operand has six parts");
-  this->view = view_of(array_of(parts[0]));
+  require(parts.size() == kTransposed + 1, "an operand has seven parts");
+  this->view = view_of(array_of(parts[kData]));
   const Index features = this->view.cols;
 
   constexpr std::array kNeutral{1.0, 0.0, 0.0, 1.0};
   Buffer<double> storage(4 * features);
   const Rows<double> terms{storage.data(), 4, features, features};
   for (Index term = 0; term < 4; ++term) {
-    const py::object given = parts[term + 1];
-    if (given.is_none()) {
-      std::fill_n(terms[term], features, kNeutral.at(term));
-    } else {
-      const View vector = view_of(array_of(given), 1);
-      require(vector.rows == features, "an operand needs one term for each feature");
-      convert(vector.transposed(), terms.slice({term, 1}));
-    }
+    read_terms(parts[kUnit + term], features, kNeutral.at(term), terms[term]);
   }
   owned_map_ = std::make_unique<FeatureMap<T>>(features);
   for (Index j = 0; j < features; ++j) {
     owned_map_->set(j, terms[0][j], terms[1][j], terms[2][j], terms[3][j]);
   }
   this->map = owned_map_.get();
-  if (parts[5].cast<bool>()) static_cast<Operand<T>&>(*this) = this->transposed();
+  if (!parts[kRoots].is_none()) {
+    const Index samples = this->view.rows;
+    owned_factors_ = Buffer<T>(samples + kLanes<T>, T{0});
+    std::ranges::transform(terms_of(parts[kRoots], samples, 1), owned_factors_.data(),
+                           [](double root) { return static_cast<T>(root); });
+    this->sample_factors = owned_factors_.data();
+  }
+  if (parts[kTransposed].cast<bool>()) static_cast<Operand<T>&>(*this) = this->transposed();
 }
 
 template class OwnedOperand<float>;

@@ -7,8 +7,10 @@
 
 #include <memory>
 #include <stdexcept>
+#include <vector>
 
 #include "kernels/operand.hpp"
+#include "kernels/sparse_bands.hpp"
 #include "runtime/view.hpp"
 
 namespace semiaxis::bindings {
@@ -31,8 +33,24 @@ Rows<T> rows_of(Contiguous<T>& matrix) {
   return {matrix.mutable_data(), matrix.shape(0), matrix.shape(1), matrix.shape(1)};
 }
 
-// An operand from its Python form: (data, unit, mean, mean_low, scale, transposed), where each of
-// the four vectors may be None. The tuple must outlive this.
+template <class Function>
+auto in_precision(bool single, const Function& function) {
+  return single ? function.template operator()<float>() : function.template operator()<double>();
+}
+
+py::array array_of(const py::handle& object);
+
+// A vector of `size` numbers, or None for as many of `neutral`.
+std::vector<double> terms_of(const py::handle& object, Index size, double neutral);
+
+// From a CSR or CSC matrix in canonical form. Its indices are trusted: checking them costs a pass,
+// which the Python side makes once.
+SparseView sparse_view_of(const py::handle& object);
+
+// The fields of an operand's Python form.
+enum OperandPart : std::uint8_t { kData, kUnit, kMean, kMeanLow, kScale, kRoots, kTransposed };
+
+// A dense operand from its Python form, which must outlive this.
 template <class T>
 class OwnedOperand : public Operand<T> {
  public:
@@ -40,6 +58,7 @@ class OwnedOperand : public Operand<T> {
 
  private:
   std::unique_ptr<FeatureMap<T>> owned_map_;
+  Buffer<T> owned_factors_;
 };
 
 }  // namespace semiaxis::bindings

@@ -3,26 +3,21 @@
 #include <string>
 
 #include "bindings/arrays.hpp"
+#include "bindings/iterations.hpp"
 #include "bindings/released.hpp"
 #include "dense/eigh.hpp"
 #include "dense/signs.hpp"
-#include "kernels/matvec.hpp"
 #include "kernels/pack.hpp"
 #include "runtime/errors.hpp"
 #include "solvers/moments.hpp"
 #include "solvers/orthonormalize.hpp"
-#include "solvers/power_iteration.hpp"
 #include "solvers/projection.hpp"
 #include "solvers/row_gram.hpp"
+#include "solvers/sparse_sums.hpp"
 #include "solvers/svd.hpp"
 
 namespace semiaxis::bindings {
 namespace {
-
-template <class Function>
-auto in_precision(bool single, const Function& function) {
-  return single ? function.template operator()<float>() : function.template operator()<double>();
-}
 
 py::object bind_moments(const py::array& array, const py::object& weighting, bool cross,
                         bool single, int threads) {
@@ -157,21 +152,39 @@ py::array bind_oriented(const py::array& array, bool single) {
   });
 }
 
-py::tuple bind_power_iteration(const py::array& array, const Contiguous<double>& start,
-                               double tolerance, Index most_iterations, bool history, int threads) {
-  const View matrix = view_of(array);
-  const Index n = matrix.rows;
-  require(matrix.cols == n && start.size() == n, "the shapes do not match");
-  Contiguous<double> vector(n, start.data());
-  double* vector_data = vector.mutable_data();
-  PowerResult result;
-  run_released(threads, [&] {
-    result = power_iteration([&](const double* x, double* y) { matvec(matrix, x, y); }, vector_data,
-                             n, {tolerance, most_iterations, history});
+Contiguous<double> bind_sparse_totals(const py::object& sparse, const py::object& weighting,
+                                      int threads) {
+  const SparseView matrix = sparse_view_of(sparse);
+  const std::vector<double> weights = terms_of(weighting, matrix.rows, 1);
+  Contiguous<double> totals({matrix.cols, Index{3}});
+  const Rows<double> target = rows_of(totals);
+  run_released(threads, [&] { sparse_totals(matrix, weights.data(), target); });
+  return totals;
+}
+
+py::tuple bind_sparse_gram(const py::object& sparse, const py::object& weighting, int threads) {
+  const SparseView matrix = sparse_view_of(sparse);
+  const std::vector<double> weights = terms_of(weighting, matrix.rows, 1);
+  Contiguous<double> gram({matrix.cols, matrix.cols});
+  const Rows<double> target = rows_of(gram);
+  double rounding = 0;
+  run_released(threads, [&] { rounding = sparse_gram(matrix, weights.data(), target); });
+  return py::make_tuple(gram, rounding);
+}
+
+py::object bind_sparse_project(const py::object& sparse, const py::array& matrix_array,
+                               const py::object& bias_object, bool single, int threads) {
+  const SparseView left = sparse_view_of(sparse);
+  const View matrix = view_of(matrix_array);
+  require(matrix.rows == left.cols, "the shapes do not match");
+  const std::vector<double> bias = terms_of(bias_object, matrix.cols, 0);
+  return in_precision(single, [&]<class T>() -> py::object {
+    Contiguous<T> result({left.rows, matrix.cols});
+    const Rows<T> target = rows_of(result);
+    bool finite = false;
+    run_released(threads, [&] { finite = project<T>(left, matrix, bias.data(), target); });
+    return finite ? py::object(result) : py::none();
   });
-  const Index kept = static_cast<Index>(result.history.size()) / (n + 2);
-  return py::make_tuple(result.eigenvalue, vector, result.residual, result.iterations,
-                        result.converged, Contiguous<double>({kept, n + 2}, result.history.data()));
 }
 
 void translate_errors(std::exception_ptr failure) {
@@ -206,7 +219,10 @@ PYBIND11_MODULE(SEMIAXIS_MODULE, module) {
   module.def("project", bind_project);
   module.def("orthonormalize", bind_orthonormalize);
   module.def("oriented", bind_oriented);
-  module.def("power_iteration", bind_power_iteration);
+  module.def("sparse_totals", bind_sparse_totals);
+  module.def("sparse_gram", bind_sparse_gram);
+  module.def("sparse_project", bind_sparse_project);
+  define_iterations(module);
 }
 
 }  // namespace semiaxis::bindings

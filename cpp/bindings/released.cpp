@@ -19,8 +19,9 @@ namespace py = pybind11;
 std::atomic<unsigned long> main_thread{0};
 
 void raise_pending_signal() {
-  const py::gil_scoped_acquire gil;
-  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+  run_with_gil([] {
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+  });
 }
 
 // Another library may have set this thread to flush subnormals, which the workers do not.
@@ -56,6 +57,20 @@ void track_main_thread() {
     os.attr("register_at_fork")(py::arg("after_in_child") = py::cpp_function(
                                     [] { main_thread = PyThread_get_thread_ident(); }));
   }
+}
+
+void run_with_gil(const std::function<void()>& action) {
+  std::exception_ptr failure;
+  ParkIfUnwound guard;
+  const PyGILState_STATE state = PyGILState_Ensure();
+  try {
+    action();
+  } catch (const std::exception&) {  // Not the forced unwinding, which the guard stops.
+    failure = std::current_exception();
+  }
+  PyGILState_Release(state);
+  guard.armed = false;
+  if (failure) std::rethrow_exception(failure);
 }
 
 void run_released(int threads, const std::function<void()>& work) {

@@ -10,4 +10,7 @@ void track_main_thread();
 
 void run_released(int threads, const std::function<void()>& work);
 
+// For `work` to call Python, from the thread that began it and outside any parallel loop.
+void run_with_gil(const std::function<void()>& action);
+
 }  // namespace semiaxis::bindings

@@ -20,10 +20,20 @@ class FeatureMap {
   void set(Index feature, double unit, double mean, double mean_low, double scale) {
     const auto shift = static_cast<T>(mean);
     const double remainder = (mean - static_cast<double>(shift)) + mean_low;
+    has_units_ = has_units_ || unit != 1;
     terms_[feature] = static_cast<T>(unit);
     terms_[stride_ + feature] = -shift;
     terms_[2 * stride_ + feature] = static_cast<T>(scale);
     terms_[3 * stride_ + feature] = static_cast<T>(-remainder * scale);
+  }
+
+  // Without units, the map is  (x + minus_shift - remainder) * scale.
+  [[nodiscard]] bool has_units() const { return has_units_; }
+  [[nodiscard]] const T* minus_shifts() const { return terms_.data() + stride_; }
+  [[nodiscard]] double scale(Index feature) const { return terms_[2 * stride_ + feature]; }
+
+  [[nodiscard]] double remainder(Index feature) const {
+    return scale(feature) == 0 ? 0 : -terms_[3 * stride_ + feature] / scale(feature);
   }
 
   struct Terms {
@@ -51,6 +61,7 @@ class FeatureMap {
  private:
   Index stride_;
   Buffer<T> terms_;
+  bool has_units_ = false;
 };
 
 template <class T>
@@ -59,14 +70,21 @@ struct Operand {
   const FeatureMap<T>* map = nullptr;  // Null leaves the values as they are.
   bool features_are_rows = false;
   Index first_feature = 0;
+  const T* sample_factors = nullptr;  // Need a map, and a vector of padding. Null stands for ones.
 
   [[nodiscard]] Operand transposed() const {
-    return {view.transposed(), map, !features_are_rows, first_feature};
+    return {view.transposed(), map, !features_are_rows, first_feature, sample_factors};
   }
 
   [[nodiscard]] Operand slice(Range rows) const {
-    return {view.block(rows, {0, view.cols}), map, features_are_rows,
-            first_feature + (features_are_rows ? rows.start : 0)};
+    Operand part = *this;
+    part.view = view.block(rows, {0, view.cols});
+    if (features_are_rows) {
+      part.first_feature += rows.start;
+    } else if (sample_factors != nullptr) {
+      part.sample_factors += rows.start;
+    }
+    return part;
   }
 };
 

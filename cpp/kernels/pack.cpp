@@ -38,23 +38,29 @@ template <Features kFeatures, class T>
 SEMIAXIS_INLINE void map_square(Square<T>& square, const Packing<T>& job, Index row, Index col) {
   const Vec<T> col_factors =
       job.factors.cols != nullptr ? Vec<T>::load(job.factors.cols + col) : Vec<T>::all(1);
+  // A sample of no weight may hold values that the map would overflow. NaN still shows.
+  const auto weighted = [](const auto& terms, Vec<T> values, Vec<T> factors) {
+    return terms(values * ((Vec<T>::zero() < factors) & Vec<T>::all(1))) * factors;
+  };
+  const T* samples = job.factors.samples;
   if constexpr (kFeatures == Features::kInRows) {
-    unrolled<kLanes<T>>([&](auto i) {
-      square[i] = job.map->in_all_lanes(job.first_feature + row + i)(square[i]) * col_factors;
-    });
+    const auto terms = [&](Index i) { return job.map->in_all_lanes(job.first_feature + row + i); };
+    if (samples == nullptr) {
+      unrolled<kLanes<T>>([&](auto i) { square[i] = terms(i)(square[i]) * col_factors; });
+      return;
+    }
+    const Vec<T> factors = Vec<T>::load(samples + col) * col_factors;
+    unrolled<kLanes<T>>([&](auto i) { square[i] = weighted(terms(i), square[i], factors); });
   } else {
     auto terms = job.map->across_lanes(job.first_feature + col);
     terms.scale = terms.scale * col_factors;
     terms.offset = terms.offset * col_factors;
-    if (job.factors.rows == nullptr) {
+    if (samples == nullptr) {
       unrolled<kLanes<T>>([&](auto i) { square[i] = terms(square[i]); });
       return;
     }
-    unrolled<kLanes<T>>([&](auto i) {
-      // A row of no weight may hold values that the map would overflow. NaN still shows.
-      const T factor = job.factors.rows[row + i];
-      square[i] = terms(square[i] * Vec<T>::all(factor > 0 ? 1 : 0)) * Vec<T>::all(factor);
-    });
+    unrolled<kLanes<T>>(
+        [&](auto i) { square[i] = weighted(terms, square[i], Vec<T>::all(samples[row + i])); });
   }
 }
 
@@ -107,6 +113,9 @@ void pack(const Operand<T>& operand, Range rows, Range cols, Strips<T> target, F
   const bool along_rows = block.runs_along_rows();
   const View lines = along_rows ? block : block.transposed();
   const auto packer = along_rows ? packer_for<T, false>(operand) : packer_for<T, true>(operand);
+  if (operand.sample_factors != nullptr) {
+    factors.samples = operand.sample_factors + (operand.features_are_rows ? cols : rows).start;
+  }
   const Packing<T> job{
       target, operand.map,
       operand.first_feature + (operand.features_are_rows ? rows.start : cols.start), factors};

@@ -31,11 +31,11 @@ struct Strips {
   }
 };
 
-// Multipliers for the rows and the columns of a block, padded to whole vectors. Either may be null.
-// They need a feature map, and those for rows need the features in columns.
+// Multipliers for the samples and the columns of a block, padded to whole vectors. Either may be
+// null. They need a feature map. The operand's own sample factors take the place of these.
 template <class T>
 struct Factors {
-  const T* rows = nullptr;
+  const T* samples = nullptr;
   const T* cols = nullptr;
 };
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <type_traits>
 #include <utility>
@@ -223,10 +224,11 @@ SEMIAXIS_INLINE void add_to_doubles(Vec<float> values, double* sums) {
   add_to_doubles(halves[1], sums + kLanes<double>);
 }
 
-// Starts to bring a cache line nearer.
-SEMIAXIS_INLINE void prefetch([[maybe_unused]] const void* address) {
+// Starts to bring a cache line nearer. It may lie outside the array, so the sum is of integers.
+SEMIAXIS_INLINE void prefetch([[maybe_unused]] const void* base, [[maybe_unused]] Index bytes = 0) {
 #ifdef __GNUC__
-  __builtin_prefetch(address);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::intptr_t>(base) + bytes));
 #endif
 }
 

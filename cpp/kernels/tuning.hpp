@@ -56,6 +56,54 @@ inline constexpr double kProductTaskWork = 5e7;  // Multiply-adds in a task of s
 inline constexpr Index kMatvecRows = 32;
 inline constexpr Index kMatvecColumnLength = 512;
 
+// Thin dot products: the register tile, the length of it that stays in the first-level cache, and
+// the elements of all the vectors that stay in the second.
+inline constexpr Index kDotLines = kTileRows == 8 ? 6 : kTileVectors;
+inline constexpr Index kDotVectors = 4;
+template <class T>
+inline constexpr Index kDotLength = 2560 / sizeof(T);
+template <class T>
+inline constexpr Index kDotSection = 300000 / sizeof(T);
+
+// Thin combinations: the lines in one pass, and how far ahead each is prefetched.
+inline constexpr Index kCombinedLines = 24;
+template <class T>
+inline constexpr Index kCombinedAhead = 576 / sizeof(T);
+
+// Dense operators: vectors in a pass; rows in a panel, if they are contiguous and if not; and the
+// least size of a task.
+inline constexpr Index kOperatorVectors = 32;
+inline constexpr Index kPanelLines = 24;
+template <class T>
+inline constexpr Index kPanelLength = 4096 / sizeof(T);
+inline constexpr Index kOperatorTaskRows = 192;
+inline constexpr double kOperatorTaskElements = 1e5;
+
+// Krylov bases: rows orthonormalized together, the least columns in a task, and the most tasks.
+inline constexpr Index kBasisGroup = 8;
+inline constexpr Index kBasisColumns = 1024;
+inline constexpr Index kBasisTasks = 64;
+
+// Sparse products: a cache line of vectors, the most in a pass, and values converted at a time.
+inline constexpr Index kSparseWidth = 8;
+inline constexpr Index kSparseVectors = 16;
+inline constexpr Index kStagedEntries = 512;
+
+// Bands of a sparse matrix: the most, and their least entries in all and for each column.
+inline constexpr Index kSparseBands = 128;
+inline constexpr Index kSparseBandEntries = 32768;
+inline constexpr Index kSparseEntriesPerColumn = 16;
+
+// Bands that cut across the stored lines: the entries wanted in each part of a line, and the bands
+// that are kept for the threads' sake even so.
+inline constexpr Index kSparseEntriesPerRun = 256;
+inline constexpr Index kLeastCrossingBands = 4;
+
+// Sparse Gram matrices: the usual and the most entries in a band, and rows of the result in a turn.
+inline constexpr Index kCrossedBandEntries = 65536;
+inline constexpr Index kCrossedBandLargest = 1048576;
+inline constexpr Index kSparseGramRows = 16;
+
 // Rows from which the column means are first guessed.
 inline constexpr Index kShiftSampleRows = 64;
 

@@ -19,6 +19,13 @@ void fill(Rows<T> matrix, T value) {
   for (Index i = 0; i < matrix.rows; ++i) std::fill_n(matrix[i], matrix.cols, value);
 }
 
+// As one long row if there are no gaps between the rows, which speeds up a pass over short ones.
+template <class T>
+Rows<T> flattened(Rows<T> matrix) {
+  if (matrix.stride != matrix.cols) return matrix;
+  return {matrix.data, 1, matrix.rows * matrix.cols, 0};
+}
+
 // An owned row-major matrix whose rows start on cache lines. It starts uninitialized.
 template <class T>
 class Matrix : public Rows<T> {

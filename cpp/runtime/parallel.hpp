@@ -42,6 +42,11 @@ void check_interrupt();
 // How many threads `tasks` tasks deserve, given their total cost in multiply-adds.
 int threads_for(Index tasks, double work);
 
+// A count of a few equal tasks, made even so that two threads finish together.
+constexpr Index shareable(Index tasks) {
+  return tasks > 2 ? round_down(tasks, 2) : std::max<Index>(tasks, 1);
+}
+
 using TaskFunction = void (*)(const void* body, Index task, int seat);
 void run_tasks(Index tasks, int threads, TaskFunction function, const void* body);
 

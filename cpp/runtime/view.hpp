@@ -69,6 +69,9 @@ struct Rows {
 
   T* operator[](Index row) const { return data + row * stride; }
 
+  // NOLINTNEXTLINE(google-explicit-constructor): as T* converts to const T*.
+  operator Rows<const T>() const { return {data, rows, cols, stride}; }
+
   [[nodiscard]] Rows block(Range row_range, Range col_range) const {
     return {(*this)[row_range.start] + col_range.start, row_range.size, col_range.size, stride};
   }

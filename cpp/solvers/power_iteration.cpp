@@ -24,8 +24,8 @@ double normalize(double* x, Index size) {
 
 }  // namespace
 
-PowerResult power_iteration(const Apply& apply, double* vector, Index size,
-                            const PowerOptions& options) {
+PowerResult power_iteration(Operator& matrix, double* vector, const PowerOptions& options) {
+  const Index size = matrix.size();
   Buffer<double> current(size);
   Buffer<double> next(size);
   Buffer<double> difference(size);
@@ -37,7 +37,7 @@ PowerResult power_iteration(const Apply& apply, double* vector, Index size,
   double previous = std::numeric_limits<double>::quiet_NaN();
   while (!result.converged && result.iterations < options.most_iterations) {
     check_interrupt();
-    apply(current.data(), next.data());
+    matrix.apply({current.data(), 1, size, size}, {next.data(), 1, size, size});
     ++result.iterations;
     const double stretch = normalize(next.data(), size);
     if (!std::isfinite(stretch)) {

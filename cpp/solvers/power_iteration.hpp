@@ -1,14 +1,11 @@
 // Power iteration on any square operator: x <- A x / |A x|, with the eigenvalue x'A x.
 #pragma once
 
-#include <functional>
 #include <vector>
 
-#include "runtime/index.hpp"
+#include "solvers/operator.hpp"
 
 namespace semiaxis {
-
-using Apply = std::function<void(const double* x, double* y)>;
 
 struct PowerOptions {
   double tolerance = 0;
@@ -26,7 +23,6 @@ struct PowerResult {
 
 // `vector` holds a non-zero start, and receives the iterate that converged or else the one with
 // the least residual. The eigenvalue is NaN if a product was not finite.
-PowerResult power_iteration(const Apply& apply, double* vector, Index size,
-                            const PowerOptions& options);
+PowerResult power_iteration(Operator& matrix, double* vector, const PowerOptions& options);
 
 }  // namespace semiaxis

@@ -2,11 +2,27 @@
 
 #include <atomic>
 #include <cmath>
+#include <vector>
 
 #include "kernels/gemm.hpp"
+#include "kernels/sparse_product.hpp"
 #include "kernels/vector_ops.hpp"
+#include "runtime/matrix.hpp"
+#include "runtime/parallel.hpp"
 
 namespace semiaxis {
+namespace {
+
+template <class T>
+bool is_finite(Rows<T> matrix) {
+  const Rows<T> rows = flattened(matrix);
+  for (Index i = 0; i < rows.rows; ++i) {
+    if (std::isnan(peak_magnitude(rows[i], rows.cols))) return false;
+  }
+  return true;
+}
+
+}  // namespace
 
 template <class T>
 bool project(const Operand<T>& operand, const View& matrix, const T* bias, Rows<T> result) {
@@ -15,14 +31,39 @@ bool project(const Operand<T>& operand, const View& matrix, const T* bias, Rows<
     for (Index i = 0; bias != nullptr && i < block.rows; ++i) {
       add_multiple(T{1}, bias, block[i], block.cols);
     }
-    if (block.stride == block.cols) block = {block.data, 1, block.rows * block.cols, 0};
-    for (Index i = 0; i < block.rows; ++i) {
-      if (std::isnan(peak_magnitude(block[i], block.cols))) finite = false;
-    }
+    if (!is_finite(block)) finite = false;
   });
   return finite;
 }
 
+template <class T>
+bool project(const SparseView& sparse, const View& matrix, const double* bias, Rows<T> result) {
+  if (matrix.cols == 0) return true;
+  const Index width = sparse_width(matrix.cols);
+  const Range cols{0, matrix.cols};
+  Buffer<double> storage(matrix.rows * width, 0.0);
+  const Rows<double> right{storage.data(), matrix.rows, width, width};
+  copy_matrix(matrix, right.block({0, matrix.rows}, cols));
+
+  const SparseBands bands = SparseBands::for_rows(sparse);
+  const int threads = threads_for(
+      bands.count(), work_of(sparse.entries() + sparse.rows, width + tuning::kReadCost));
+  std::vector<Buffer<double>> scratch(threads);
+  std::atomic<bool> finite{true};
+  parallel_for(bands.count(), threads, [&](Index band, int seat) {
+    const Range rows = bands.rows(band);
+    const Rows<double> sums{scratch[seat].reserve(rows.size * width), rows.size, width, width};
+    fill(flattened(sums), 0.0);
+    add_band_product(bands, band, right, sums);
+    for (Index i = 0; i < rows.size; ++i) add_multiple(1.0, bias, sums[i], matrix.cols);
+    convert(sums.block({0, rows.size}, cols).view(), result.slice(rows));
+    if (!is_finite(result.slice(rows))) finite = false;
+  });
+  return finite;
+}
+
+template bool project(const SparseView&, const View&, const double*, Rows<float>);
+template bool project(const SparseView&, const View&, const double*, Rows<double>);
 template bool project(const Operand<float>&, const View&, const float*, Rows<float>);
 template bool project(const Operand<double>&, const View&, const double*, Rows<double>);
 

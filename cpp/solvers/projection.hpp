@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/operand.hpp"
+#include "kernels/sparse_bands.hpp"
 
 namespace semiaxis {
 
@@ -9,5 +10,10 @@ namespace semiaxis {
 // anywhere in the operand rules out.
 template <class T>
 bool project(const Operand<T>& operand, const View& matrix, const T* bias, Rows<T> result);
+
+// The same for a sparse matrix as it is stored, and a bias that is not null. The products are in
+// double.
+template <class T>
+bool project(const SparseView& sparse, const View& matrix, const double* bias, Rows<T> result);
 
 }  // namespace semiaxis

@@ -5,6 +5,7 @@
 
 #include "dense/jacobi.hpp"
 #include "kernels/gemm.hpp"
+#include "kernels/vector_ops.hpp"
 #include "runtime/matrix.hpp"
 #include "solvers/sweep.hpp"
 #include "solvers/triangle.hpp"
@@ -19,14 +20,21 @@ Matrix<double> rotated_gram(const Operand<double>& operand, const View& basis, b
   const PackedRight<double> rotation(basis);
   Buffer<double> storage(chunk_rows * cols);
   auto gram = Matrix<double>::zeros(cols, cols);
-  Totals totals(cols);
+  const double* roots = operand.sample_factors;
+  Buffer<double> sums(cols, 0.0);
+  double weight = 0;
   for (Index chunk = 0; chunk * chunk_rows < rows; ++chunk) {
     const Range part = piece(rows, chunk_rows, chunk);
     const Rows<double> rotated{storage.data(), part.size, cols, cols};
     multiply(operand.slice(part), rotation, rotated);
-    sweep(Operand<double>{rotated.view()}, nullptr, gram, centred ? &totals : nullptr);
+    sweep(Operand<double>{rotated.view()}, nullptr, gram, nullptr);
+    for (Index i = 0; centred && i < part.size; ++i) {
+      const double root = roots != nullptr ? roots[part.start + i] : 1;
+      add_multiple(root, rotated[i], sums.data(), cols);
+      weight += root * root;
+    }
   }
-  complete_gram(gram, centred ? totals.sums() : nullptr, static_cast<double>(rows));
+  complete_gram(gram, centred ? sums.data() : nullptr, weight);
   return gram;
 }
 

@@ -11,6 +11,7 @@ from .linalg import (
     eigh,
     eigvalsh,
     power_iteration,
+    top_eigh,
     truncated_svd,
 )
 
@@ -29,5 +30,6 @@ __all__ = [
     "eigvalsh",
     "power_iteration",
     "show_config",
+    "top_eigh",
     "truncated_svd",
 ]

@@ -1,6 +1,6 @@
 """Result types, and the accuracy that the contract promises for each."""
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,11 @@ SINGLE = Precision(np.dtype(np.float32), True, 2.0**-23, 1e-5)
 DOUBLE = Precision(np.dtype(np.float64), False, 2.0**-52, 1e-10)
 
 
-def precision_of(array: Array) -> Precision:
+class Typed(Protocol):
+    @property
+    def dtype(self) -> np.dtype[Any]: ...
+
+
+def precision_of(array: Typed) -> Precision:
     """float16 and float32 give float32 results; all else gives float64."""
     return SINGLE if array.dtype.char in "ef" else DOUBLE

@@ -1,7 +1,23 @@
 """The numerical kernels, compiled or in NumPy, and the choice between them."""
 
-from .protocol import Backend, Operand, Weights
+from .forms import Callback, Gram, Operand, Operator, Sparse, Square, Weights
+from .protocol import Backend, Judge, LanczosSizes
 from .report import show_config
 from .settings import active, backend, config
 
-__all__ = ["Backend", "Operand", "Weights", "active", "backend", "config", "show_config"]
+__all__ = [
+    "Backend",
+    "Callback",
+    "Gram",
+    "Judge",
+    "LanczosSizes",
+    "Operand",
+    "Operator",
+    "Sparse",
+    "Square",
+    "Weights",
+    "active",
+    "backend",
+    "config",
+    "show_config",
+]

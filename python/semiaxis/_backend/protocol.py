@@ -5,35 +5,23 @@ strides. ``single`` asks for float32 results, or allows float32 arithmetic where
 float64. ``threads`` is an upper limit. A result of None means that NaN or infinity turned up.
 """
 
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from .._precision import Array
+from .forms import Operand, Operator, Sparse, Weights
+
+# Hears the largest Ritz values (descending), their residuals, the largest entry of the projected
+# matrix and the steps so far. It answers with the steps until the next report and, if those are 0,
+# how many Ritz vectors to return.
+Judge: TypeAlias = Callable[[Array, Array, float, int], tuple[int, int]]
 
 
-class Operand(NamedTuple):
-    """The matrix ``(data * unit - mean - mean_low) * scale``, or its transpose.
-
-    The four vectors have an entry for each column of ``data``; None leaves a term out.
-    """
-
-    data: Array
-    unit: Array | None = None
-    mean: Array | None = None
-    mean_low: Array | None = None
-    scale: Array | None = None
-    transposed: bool = False
-
-    @property
-    def T(self) -> "Operand":
-        return self._replace(transposed=not self.transposed)
-
-
-class Weights(NamedTuple):
-    """Finite, non-negative sample weights, with their sum and their maximum."""
-
-    values: Array
-    total: float
-    largest: float
+class LanczosSizes(NamedTuple):
+    block: int
+    kept: int  # Ritz pairs that are reported, and that survive a restart.
+    capacity: int  # Of the basis: at least `kept + block`, and a block short of the free space.
+    first_steps: int  # Before the first report. A full basis is always reported.
 
 
 class Backend(Protocol):
@@ -89,6 +77,19 @@ class Backend(Protocol):
     ) -> Array | None:
         """``Z @ matrix + bias``."""
 
+    def sparse_totals(self, matrix: Sparse, weights: Array | None, threads: int, /) -> Array:
+        """A row for each column: the weighted sums of its values, squares and magnitudes."""
+
+    def sparse_gram(
+        self, matrix: Sparse, weights: Array | None, threads: int, /
+    ) -> tuple[Array, float]:
+        """``X.T @ diag(weights) @ X`` in float64, exactly symmetric, and its ``rounding``."""
+
+    def sparse_project(
+        self, left: Sparse, matrix: Array, bias: Array | None, single: bool, threads: int, /
+    ) -> Array | None:
+        """``left @ matrix + bias``, with products in float64."""
+
     def orthonormalize(self, columns: Array, threads: int, /) -> Array:
         """Gram-Schmidt's result, with any orthogonal direction for a dependent column.
 
@@ -101,8 +102,48 @@ class Backend(Protocol):
         Among entries within the result type's ``rtol`` of the largest, the first decides.
         """
 
+    def lanczos(
+        self,
+        operator: Operator,
+        locked: Array,
+        sizes: LanczosSizes,
+        judge: Judge,
+        single: bool,
+        threads: int,
+        /,
+    ) -> Array | None:
+        """Ritz vectors of a symmetric operator from block Krylov spaces, once ``judge`` is content.
+
+        They are orthonormal float64 rows, and orthogonal to the rows of ``locked``. The start is
+        fixed and has no pattern. The residuals are those of the operator with ``locked`` projected
+        out, and do not show the rounding of its products.
+        """
+
+    def block_power(
+        self,
+        operator: Operator,
+        locked: Array,
+        start: Array,
+        block: int,
+        judge: Judge,
+        single: bool,
+        threads: int,
+        /,
+    ) -> Array | None:
+        """As `lanczos`, but from the images of ``block`` vectors, and with a report at every step.
+
+        The first vectors are the rows of ``start``, with arbitrary ones to fill the block.
+        """
+
     def power_iteration(
-        self, matrix: Array, start: Array, tol: float, max_iter: int, history: bool, threads: int, /
+        self,
+        operator: Operator,
+        start: Array,
+        tol: float,
+        max_iter: int,
+        history: bool,
+        threads: int,
+        /,
     ) -> tuple[float, Array, float, int, bool, Array]:
         """``eigenvalue, vector, residual, iterations, converged, history``, in float64.
 

@@ -3,6 +3,8 @@
 The kernels notice NaN and infinity as they work. Only then is the input searched for the cause.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -61,7 +63,7 @@ def as_array(data: ArrayLike, name: str, *, allow_complex: bool = False) -> Arra
     if type(data) is np.ndarray and data.dtype.kind in "fiub":
         return data
     if hasattr(data, "tocsr"):
-        raise TypeError(f"{name} is sparse, and only dense input is supported; use .toarray()")
+        raise TypeError(f"{name} must be dense, but is sparse; use .toarray()")
     if isinstance(data, list | tuple) and any(map(_is_masked, data)):
         data = np.ma.stack(data)
     if _is_masked(data):
@@ -78,37 +80,19 @@ def as_array(data: ArrayLike, name: str, *, allow_complex: bool = False) -> Arra
         raise TypeError(f"{name} must be an array of numbers; got {type(data).__name__}")
     if kind == "O":
         return _from_objects(array, name)
-    held = _REFUSED_KINDS.get(kind, "other values")
-    raise ValueError(f"{name} holds {held} (dtype {array.dtype}), not real numbers")
+    raise not_real_error(array.dtype, name)
 
 
-def as_matrix(data: ArrayLike, name: str = "X", *, least_rows: int = 1) -> Array:
-    array = as_array(data, name)
-    if array.ndim != 2:
-        hint = "; use .reshape(-1, 1) for one feature, or .reshape(1, -1) for one sample"
-        raise ValueError(
-            f"{name} must be 2-D, with samples in rows; got shape {array.shape}"
-            + (hint if array.ndim == 1 else "")
-        )
-    rows, cols = array.shape
-    if cols == 0 or (rows == 0 and least_rows):
-        raise ValueError(f"{name} is empty: it has {rows} sample(s) and {cols} feature(s)")
-    if rows < least_rows:
-        raise ValueError(f"{name} has {rows} sample(s), and at least {least_rows} are required")
-    return array
+def not_real_error(dtype: np.dtype[Any], name: str) -> ValueError:
+    held = _REFUSED_KINDS.get(dtype.kind, "other values")
+    return ValueError(f"{name} holds {held} (dtype {dtype}), not real numbers")
 
 
-def as_square(data: ArrayLike, name: str = "A") -> Array:
-    array = as_array(data, name)
-    if array.ndim != 2 or array.shape[0] != array.shape[1]:
-        raise ValueError(f"{name} must be a square 2-D matrix; got shape {array.shape}")
-    if array.size == 0:
-        raise ValueError(f"{name} is empty")
-    return array
+def non_finite_value(value: complex, index: tuple[int, ...], name: str) -> ValueError:
+    return ValueError(f"{name} holds {'NaN' if np.isnan(value) else 'infinity'} at {_place(index)}")
 
 
-def require_finite(array: Array, name: str) -> None:
-    """Raise a ValueError that names the first NaN or infinity, if there is one."""
+def require_finite_array(array: Array, name: str) -> None:
     if array.dtype.kind not in "fc":
         return
     step = max(1, SEARCH_ELEMENTS * len(array) // max(array.size, 1))
@@ -117,14 +101,4 @@ def require_finite(array: Array, name: str) -> None:
         refused = ~np.isfinite(block)
         if refused.any():
             index = _first_true(refused)
-            value = "NaN" if np.isnan(block[index]) else "infinity"
-            raise ValueError(f"{name} holds {value} at {_place((first + index[0], *index[1:]))}")
-
-
-def non_finite_error(array: Array, name: str) -> ValueError:
-    """The error for a kernel that met NaN or infinity while it worked on ``array``."""
-    try:
-        require_finite(array, name)
-    except ValueError as error:
-        return error
-    return ValueError(f"the values of {name} are out of range: the computation overflows")
+            raise non_finite_value(block[index], (first + index[0], *index[1:]), name)

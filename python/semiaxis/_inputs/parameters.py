@@ -2,6 +2,8 @@
 
 import math
 import numbers
+import sys
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,3 +31,17 @@ def as_flag(value: object, name: str) -> bool:
     if value is True or value is False or isinstance(value, np.bool_):
         return bool(value)
     raise TypeError(f"{name} must be True or False; got {value!r}")
+
+
+class Stopping(NamedTuple):
+    """Zero stands for the default."""
+
+    tol: float = 0.0
+    max_iter: int = 0
+
+
+def as_stopping(tol: object, max_iter: object) -> Stopping:
+    return Stopping(
+        0.0 if tol is None else as_real(tol, "tol"),
+        0 if max_iter is None else min(as_integer(max_iter, "max_iter", 1), sys.maxsize),
+    )

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._backend import Weights
-from .arrays import as_array, require_finite
+from .arrays import as_array
+from .matrices import require_finite
 
 LARGEST_WEIGHT = 1e100  # Above this, weighted sums of squares could overflow.
 

@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._backend import Operand, active
-from .._inputs import non_finite_error, require_finite
+from .._backend import Operand, Sparse
+from .._inputs import Stored, non_finite_error, require_finite
 from .._precision import Array, precision_of
+from ..linalg._products import project
+from ..linalg._sparse import conditioned
 from ._whitening import Whitening
 
 
@@ -17,9 +19,10 @@ class Projection(NamedTuple):
     mean: Array
     mean_low: Array
     scale: Array | None  # In float64.
+    deviations: Array  # Of the features.
     whitening: Whitening | None
 
-    def forward(self, X: Array) -> Array:
+    def forward(self, X: Stored) -> Array:
         if len(self.components) == 0:
             require_finite(X, "X")  # With no scores, none can show it.
         operand, matrix = Operand(X, None, self.mean, self.mean_low), self.components.T
@@ -44,13 +47,14 @@ class Projection(NamedTuple):
         return self._apply(Operand(scores), matrix, self.mean)
 
     def _apply(self, operand: Operand, matrix: Array, bias: Array | None) -> Array:
-        kernels, threads = active()
         single = precision_of(operand.data).single and precision_of(self.components).single
-        result = kernels.project(operand, matrix, bias, single, threads)
+        if isinstance(operand.data, Sparse):
+            operand = conditioned(operand, self.deviations)
+        result = project(operand, matrix, bias, single)
         if result is None and single:
             # A step on the way may overflow float32 where the result does not.
             require_finite(operand.data, "X")
-            wider = kernels.project(operand, matrix, bias, False, threads)
+            wider = project(operand, matrix, bias)
             if wider is not None and np.abs(wider).max() <= np.finfo(np.float32).max:
                 result = wider.astype(np.float32)
         if result is None:

@@ -4,6 +4,7 @@ from ._covariance import Moments, correlation, covariance
 from ._eigh import EighResult, eigh, eigvalsh
 from ._power import PowerHistory, PowerResult, power_iteration
 from ._svd import SVDResult, truncated_svd
+from ._top_eigh import top_eigh
 
 __all__ = [
     "EighResult",
@@ -16,5 +17,6 @@ __all__ = [
     "eigh",
     "eigvalsh",
     "power_iteration",
+    "top_eigh",
     "truncated_svd",
 ]

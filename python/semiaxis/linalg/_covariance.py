@@ -5,59 +5,36 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._inputs import as_matrix, as_real, as_weights, require_finite
+from .._inputs import MatrixLike, Stored, as_matrix, as_real, as_weights, require_finite
 from .._precision import DOUBLE, SINGLE, Array, Precision, precision_of
-from ._scatter import Scatter, combine, measure
-
-LEAST_TOTAL_WEIGHT = 1e-100  # Below this, weighted sums of squares could underflow.
+from ._scatter import Scatter, combine, measure, require_rows
 
 
-def _scatter_of(X: Array, weights: ArrayLike | None, single: bool) -> Scatter | None:
+def _scatter_of(X: Stored, weights: ArrayLike | None, single: bool) -> Scatter | None:
     """None if no row has any weight."""
-    checked = None if weights is None else as_weights(weights, len(X))
-    if len(X) == 0 or (checked is not None and checked.total == 0):
+    checked = None if weights is None else as_weights(weights, X.shape[0])
+    if X.shape[0] == 0 or (checked is not None and checked.total == 0):
         require_finite(X, "X")
         return None
     # Weights can span more than the range of float32.
     return measure(X, checked, cross=True, single=single and checked is None)
 
 
-def _require_rows(scatter: Scatter | None) -> Scatter:
-    if scatter is None:
-        raise ValueError("there are no samples, or all their weights are zero")
-    if scatter.weight < LEAST_TOTAL_WEIGHT:
-        raise ValueError(
-            f"the weights must sum to at least {LEAST_TOTAL_WEIGHT}; got {scatter.weight}. "
-            "Rescale them"
-        )
-    return scatter
-
-
-def _divisor(scatter: Scatter, ddof: float) -> float:
-    """A sample costs one unit of weight, or sum(w**2) / sum(w) if that is less."""
-    weight, others = scatter.weight, scatter.pair_weight / scatter.weight
-    divisor = weight - ddof if others <= weight - 1 else (1 - ddof) * weight + ddof * others
-    if divisor <= 0:
-        samples = max(weight, weight / (weight - others))
-        raise ValueError(f"ddof={ddof:g} needs more than {ddof:g} sample(s); got {samples:g}")
-    return divisor
-
-
 def _covariance_of(
     scatter: Scatter, ddof: float, precision: Precision, out: Array | None = None
 ) -> Array:
-    matrix = np.divide(scatter.products, _divisor(scatter, ddof), out=out)
+    matrix = np.divide(scatter.products, scatter.divisor(ddof), out=out)
     if scatter.exponents is not None:
         np.ldexp(matrix, scatter.exponents[:, None] + scatter.exponents, out=matrix)
     return matrix.astype(precision.dtype, copy=False)
 
 
-def covariance(X: ArrayLike, *, ddof: float = 1, weights: ArrayLike | None = None) -> Array:
+def covariance(X: MatrixLike, *, ddof: float = 1, weights: ArrayLike | None = None) -> Array:
     """The covariance matrix of the columns of ``X``.
 
     Parameters
     ----------
-    X : array_like of shape (n, d)
+    X : array_like or sparse matrix of shape (n, d)
         Samples in rows. An array is read in place, whatever its dtype and strides.
     ddof : float
         The divisor is ``n - ddof``.
@@ -78,11 +55,11 @@ def covariance(X: ArrayLike, *, ddof: float = 1, weights: ArrayLike | None = Non
     """
     data, ddof = as_matrix(X), as_real(ddof, "ddof")
     precision = precision_of(data)
-    scatter = _require_rows(_scatter_of(data, weights, precision.single))
+    scatter = require_rows(_scatter_of(data, weights, precision.single))
     return _covariance_of(scatter, ddof, precision, out=scatter.products)
 
 
-def correlation(X: ArrayLike, *, weights: ArrayLike | None = None) -> Array:
+def correlation(X: MatrixLike, *, weights: ArrayLike | None = None) -> Array:
     """The Pearson correlation matrix of the columns of ``X``, with arguments as for `covariance`.
 
     The diagonal is 1. A constant column has a correlation of 0 with every other column.
@@ -96,8 +73,8 @@ def correlation(X: ArrayLike, *, weights: ArrayLike | None = None) -> Array:
     """
     data = as_matrix(X, least_rows=2)
     precision = precision_of(data)
-    scatter = _require_rows(_scatter_of(data, weights, precision.single))
-    _divisor(scatter, ddof=1)  # One sample has no correlation.
+    scatter = require_rows(_scatter_of(data, weights, precision.single))
+    scatter.divisor(ddof=1)  # One sample has no correlation.
     lengths = np.sqrt(scatter.squares)
     lengths[lengths == 0] = np.inf
     matrix = scatter.products
@@ -133,13 +110,13 @@ class Moments:
     @property
     def mean(self) -> Array:
         """The column means."""
-        return _require_rows(self._scatter).mean.astype(self._precision.dtype)
+        return require_rows(self._scatter).mean.astype(self._precision.dtype)
 
     def covariance(self, ddof: float = 1) -> Array:
         """The covariance matrix of the rows so far."""
-        return _covariance_of(_require_rows(self._scatter), as_real(ddof, "ddof"), self._precision)
+        return _covariance_of(require_rows(self._scatter), as_real(ddof, "ddof"), self._precision)
 
-    def update(self, X: ArrayLike, weights: ArrayLike | None = None) -> Self:
+    def update(self, X: MatrixLike, weights: ArrayLike | None = None) -> Self:
         """Add a batch of any number of rows."""
         data = as_matrix(X, least_rows=0)
         self._require_width(data.shape[1])

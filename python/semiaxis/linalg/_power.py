@@ -8,14 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._backend import active
+from .._backend import Callback, Operator, Square, active
 from .._errors import ConvergenceError
 from .._inputs import (
+    LinearMap,
+    MatrixLike,
+    OperatorLike,
     as_array,
     as_flag,
     as_integer,
+    as_matrix_or_operator,
     as_real,
-    as_square,
     non_finite_error,
     require_finite,
 )
@@ -24,6 +27,7 @@ from .._precision import Array, Precision, precision_of
 
 # Also for float32: a looser one can be met before a faint dominant direction has had time to grow.
 DEFAULT_TOLERANCE = 1e-11
+SINGLE_OPERATOR_TOLERANCE = 2e-6
 
 
 class PowerHistory(NamedTuple):
@@ -80,7 +84,7 @@ def _result(run: _Run, history: bool, precision: Precision) -> PowerResult:
 
 
 def power_iteration(
-    A: ArrayLike,
+    A: MatrixLike | OperatorLike,
     *,
     start: ArrayLike | None = None,
     tol: float | None = None,
@@ -91,13 +95,14 @@ def power_iteration(
 
     Parameters
     ----------
-    A : array_like of shape (n, n)
+    A : array_like, sparse matrix or LinearOperator of shape (n, n)
         It need not be symmetric.
     start : array_like of shape (n,), optional
         The first iterate. It might miss the dominant eigenvector, so a second run from the default
         start checks the answer; if that finds a larger eigenvalue, the result continues with it.
     tol : float, optional
-        The relative residual to reach: by default 1e-11. The arithmetic is always float64.
+        The relative residual to reach: by default 1e-11, since the arithmetic is float64. For a
+        float32 operator, which does its own, the default is 2e-6.
     max_iter : int
         The most products with ``A`` in a run.
     history : bool
@@ -114,15 +119,21 @@ def power_iteration(
     >>> round(float(result.eigenvalue), 9), (result.eigenvector * 5**0.5).round(9)
     (11.0, array([2., 1.]))
     """
-    matrix = as_square(A)
-    precision, n = precision_of(matrix), len(matrix)
-    tolerance = (0.0 if tol is None else as_real(tol, "tol")) or DEFAULT_TOLERANCE
+    matrix = as_matrix_or_operator(A, "A", square=True)
+    precision, n = precision_of(matrix), matrix.shape[0]
+    operator: Operator
+    if isinstance(matrix, LinearMap):
+        operator = Callback(n, matrix.forward)
+        default = SINGLE_OPERATOR_TOLERANCE if precision.single else DEFAULT_TOLERANCE
+    else:
+        operator, default = Square(matrix, False), DEFAULT_TOLERANCE
+    tolerance = (0.0 if tol is None else as_real(tol, "tol")) or default
     limit = min(as_integer(max_iter, "max_iter", 1), sys.maxsize)
     history = as_flag(history, "history")
     kernels, threads = active()
 
     def run_from(vector: Array) -> _Run:
-        run = _Run(*kernels.power_iteration(matrix, vector, tolerance, limit, history, threads))
+        run = _Run(*kernels.power_iteration(operator, vector, tolerance, limit, history, threads))
         if math.isnan(run.eigenvalue):
             raise non_finite_error(matrix, "A")
         return run

@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._backend import Weights, active
-from .._inputs import non_finite_error
+from .._backend import Sparse, Weights, active
+from .._inputs import Stored, non_finite_error
 from .._precision import Array
+from ._sparse import sparse_moments
+
+LEAST_TOTAL_WEIGHT = 1e-100  # Below this, weighted sums of squares could underflow.
 
 
 class Scatter(NamedTuple):
@@ -29,12 +32,32 @@ class Scatter(NamedTuple):
         """The exponents, as zeros if there are none."""
         return np.zeros(len(self.mean), np.intc) if self.exponents is None else self.exponents
 
+    def divisor(self, ddof: float) -> float:
+        """A sample costs one unit of weight, or sum(w**2) / sum(w) if that is less."""
+        weight, others = self.weight, self.pair_weight / self.weight
+        divisor = weight - ddof if others <= weight - 1 else (1 - ddof) * weight + ddof * others
+        if divisor <= 0:
+            samples = max(weight, weight / (weight - others))
+            raise ValueError(f"ddof={ddof:g} needs more than {ddof:g} sample(s); got {samples:g}")
+        return divisor
+
     def deviations(self, divisor: float) -> Array:
         spreads: Array = np.sqrt(self.squares / divisor)
         if self.exponents is None:
             return spreads
         with np.errstate(over="ignore"):
             return np.asarray(np.ldexp(spreads, self.exponents))
+
+
+def require_rows(scatter: Scatter | None) -> Scatter:
+    if scatter is None:
+        raise ValueError("there are no samples, or all their weights are zero")
+    if scatter.weight < LEAST_TOTAL_WEIGHT:
+        raise ValueError(
+            f"the weights must sum to at least {LEAST_TOTAL_WEIGHT}; got {scatter.weight}. "
+            "Rescale them"
+        )
+    return scatter
 
 
 def _pair_weight(weights: Weights) -> float:
@@ -48,14 +71,19 @@ def _pair_weight(weights: Weights) -> float:
 
 
 def measure(
-    X: Array, weights: Weights | None = None, *, cross: bool, single: bool, name: str = "X"
+    X: Stored, weights: Weights | None = None, *, cross: bool, single: bool, name: str = "X"
 ) -> Scatter:
     kernels, threads = active()
-    parts = kernels.moments(X, weights, cross, single, threads)
+    parts = (
+        sparse_moments(X, weights, cross, name)
+        if isinstance(X, Sparse)
+        else kernels.moments(X, weights, cross, single, threads)
+    )
     if parts is None:
         raise non_finite_error(X, name)
     if weights is None:
-        return Scatter(*parts, len(X), len(X) * (len(X) - 1))
+        rows = X.shape[0]
+        return Scatter(*parts, rows, rows * (rows - 1))
     return Scatter(*parts, weights.total, _pair_weight(weights))
 
 

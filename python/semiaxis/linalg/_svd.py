@@ -3,11 +3,24 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from .._inputs import as_flag, as_integer, as_matrix, as_real
+from .._errors import ConvergenceError
+from .._inputs import (
+    LinearMap,
+    MatrixLike,
+    OperatorLike,
+    as_flag,
+    as_integer,
+    as_matrix_or_operator,
+    as_stopping,
+    non_finite_error,
+)
 from .._precision import Array, precision_of
-from ._spectrum import leading_spectrum, orthonormal_images
+from ._iteration import NotFinite
+from ._matrix_free import operator_svd
+from ._products import orthonormal_images
+from ._request import Request
+from ._spectrum import leading_spectrum
 
 
 class SVDResult(NamedTuple):
@@ -16,21 +29,38 @@ class SVDResult(NamedTuple):
     Vh: Array
 
 
+def _stored_svd(request: Request) -> tuple[Array, Array, Array, str | None]:
+    spectrum = leading_spectrum(request)
+    Vh = spectrum.directions(precision_of(request.X))
+    # Taken from the final Vh, so that its signs carry over and A v = s u holds for each pair.
+    U = orthonormal_images(spectrum.data.operand, Vh)
+    S = np.ldexp(np.sqrt(spectrum.pairs.values), spectrum.data.exponent)
+    return U, S, Vh, spectrum.pairs.failure
+
+
 def truncated_svd(
-    A: ArrayLike, k: int, *, center: bool = False, tol: float | None = None
+    A: MatrixLike | OperatorLike,
+    k: int,
+    *,
+    center: bool = False,
+    tol: float | None = None,
+    max_iter: int | None = None,
 ) -> SVDResult:
-    """The ``k`` largest singular values of a dense matrix, with their vectors.
+    """The ``k`` largest singular values of a matrix, with their vectors.
 
     Parameters
     ----------
-    A : array_like of shape (n, d)
+    A : array_like, sparse matrix or LinearOperator of shape (n, d)
+        An operator needs ``matvec`` and ``rmatvec``.
     k : int
         From 1 to ``min(n, d)``.
     center : bool
         Decompose ``A`` less its column means, without forming that matrix.
     tol : float, optional
-        A relative error that would do. The dense solver is direct, so it does no worse than the
-        accuracy contract whatever this is.
+        A relative error that would do, in place of the accuracy contract's.
+    max_iter : int, optional
+        The most products of ``A' A`` with a block of vectors. A direct route takes over from
+        there if the input allows one.
 
     Returns
     -------
@@ -40,20 +70,28 @@ def truncated_svd(
     Vh : ndarray of shape (k, d)
         The largest entry of each row is positive.
 
+    Raises
+    ------
+    ConvergenceError
+        If ``max_iter`` is too few.
+
     Examples
     --------
     >>> U, S, Vh = truncated_svd([[3, 1], [0, 2]], 2)
     >>> float(S.prod().round(12))
     6.0
     """
-    data = as_matrix(A, "A")
+    data = as_matrix_or_operator(A, "A")
     k = as_integer(k, "k", 1, min(data.shape), f" for a matrix of shape {data.shape}")
-    if tol is not None:
-        as_real(tol, "tol")
-    precision = precision_of(data)
-    spectrum = leading_spectrum(data, k, center=as_flag(center, "center"), name="A")
-    Vh = spectrum.directions(precision)
-    # Taken from the final Vh, so that its signs carry over and A v = s u holds for each pair.
-    U = orthonormal_images(spectrum.data.operand, Vh)
-    S = np.ldexp(np.sqrt(spectrum.squares), spectrum.data.exponent)
-    return SVDResult(U.astype(precision.dtype, copy=False), S.astype(precision.dtype), Vh)
+    center, stopping = as_flag(center, "center"), as_stopping(tol, max_iter)
+    if isinstance(data, LinearMap):
+        try:
+            U, S, Vh, failure = operator_svd(data, k, center, stopping)
+        except NotFinite:
+            raise non_finite_error(data, "A") from None
+    else:
+        U, S, Vh, failure = _stored_svd(Request(data, k, center, stopping, name="A"))
+    result = SVDResult(U.astype(Vh.dtype, copy=False), S.astype(Vh.dtype), Vh)
+    if failure is not None:
+        raise ConvergenceError(failure, result)
+    return result

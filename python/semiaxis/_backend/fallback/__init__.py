@@ -6,18 +6,25 @@ It leaves threading to NumPy's BLAS.
 import numpy as np
 
 from .eigen import eigh, oriented
+from .krylov import block_power, lanczos
 from .power import power_iteration
 from .products import moments, orthonormalize, project, row_gram, svd
+from .sparse import sparse_gram, sparse_project, sparse_totals
 
 __all__ = [
+    "block_power",
     "describe",
     "eigh",
+    "lanczos",
     "moments",
     "oriented",
     "orthonormalize",
     "power_iteration",
     "project",
     "row_gram",
+    "sparse_gram",
+    "sparse_project",
+    "sparse_totals",
     "svd",
 ]
 

@@ -6,15 +6,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ..._precision import Array
-from ..protocol import Operand
+from ..forms import Operand
 
 BLOCK_ELEMENTS = 1 << 17
 MOST_ROWS_FOR_A_PRODUCT = 2048
-
-
-def shape_of(operand: Operand) -> tuple[int, int]:
-    rows, cols = operand.data.shape
-    return (cols, rows) if operand.transposed else (rows, cols)
 
 
 def row_blocks(
@@ -30,7 +25,7 @@ def row_blocks(
     reading that matrix and needs no more memory than it. Rows whose ``weights`` are zero start as
     zeros, so that their values cannot overflow; NaN and infinity still show.
     """
-    count, width = shape_of(operand)
+    count, width = operand.shape
     step = max(BLOCK_ELEMENTS // max(width, 1), min(outputs, MOST_ROWS_FOR_A_PRODUCT), 1)
     for first in range(0, count, step):
         rows = slice(first, first + step)
@@ -38,6 +33,8 @@ def row_blocks(
         block = operand.data[samples, features].astype(dtype)
         if weights is not None:
             block *= weights[samples, None] > 0
+        if operand.roots is not None:
+            block *= operand.roots[samples, None] > 0
         if operand.unit is not None:
             block *= operand.unit[features]
         for part in (operand.mean, operand.mean_low):
@@ -45,4 +42,6 @@ def row_blocks(
                 block -= part[features]
         if operand.scale is not None:
             block *= operand.scale[features]
+        if operand.roots is not None:
+            block *= operand.roots[samples, None]
         yield rows, block.T if operand.transposed else block

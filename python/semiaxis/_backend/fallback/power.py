@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..._precision import DOUBLE, Array
-from ..protocol import Operand
-from .blocks import row_blocks
+from ..forms import Operator
+from .operators import apply
 
 
 def _normalized(vector: Array) -> tuple[Array, float]:
@@ -15,14 +15,8 @@ def _normalized(vector: Array) -> tuple[Array, float]:
     return vector / peak / length, float(peak * length)
 
 
-def _product(matrix: Array, vector: Array) -> Array:
-    if matrix.dtype == np.float64 and matrix.flags.aligned and matrix.flags.forc:
-        return np.asarray(matrix @ vector)
-    return np.concatenate([block @ vector for _, block in row_blocks(Operand(matrix))])
-
-
 def power_iteration(
-    matrix: Array, start: Array, tol: float, max_iter: int, history: bool, threads: int, /
+    operator: Operator, start: Array, tol: float, max_iter: int, history: bool, threads: int, /
 ) -> tuple[float, Array, float, int, bool, Array]:
     current = _normalized(start)[0]
     best, previous, converged, iterations = (np.nan, current, np.inf), np.nan, False, 0
@@ -30,7 +24,7 @@ def power_iteration(
     with np.errstate(all="ignore"):
         while not converged and iterations < max_iter:
             iterations += 1
-            following, stretch = _normalized(_product(matrix, current))
+            following, stretch = _normalized(apply(operator, current[:, None])[:, 0])
             if not np.isfinite(stretch):
                 best = (np.nan, current, np.inf)
                 break

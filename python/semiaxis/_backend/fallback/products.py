@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..._precision import DOUBLE, SINGLE, Array
-from ..protocol import Operand, Weights
-from .blocks import BLOCK_ELEMENTS, row_blocks, shape_of
+from ..forms import Operand, Weights
+from .blocks import BLOCK_ELEMENTS, row_blocks
 
 LONGEST_UNDITHERED = 16
 BLAS_RUN = 512  # Products that a BLAS may sum in one register.
@@ -20,7 +20,7 @@ def _dither(rows: int, cols: int) -> Array:
 
 def _sweep(operand: Operand, weights: Array | None, cross: bool) -> tuple[Array, Array, float]:
     """The weighted column sums, the Gram matrix or its diagonal, and the rounding bound."""
-    rows, cols = shape_of(operand)
+    rows, cols = operand.shape
     dither = _dither(rows, cols)
     sums, gram, blocks = np.zeros(cols), np.zeros((cols, cols) if cross else cols), 0
     for place, block in row_blocks(operand, outputs=cols if cross else 1, weights=weights):
@@ -97,9 +97,12 @@ def svd(operand: Operand, basis: Array, centred: bool, threads: int, /) -> tuple
     cols, extra = len(basis), int(centred)
     # Factors merge like the digits of a counter, so that rounding grows only with their depth.
     factors: list[tuple[int, Array]] = []
-    for _, block in row_blocks(operand, outputs=4 * cols):
-        # A leading column of ones takes up whatever is left of the means.
-        depth, stacked = 0, np.hstack([np.ones((len(block), extra)), block])
+    for place, block in row_blocks(operand, outputs=4 * cols):
+        # A leading column of weighted ones takes up whatever is left of the means.
+        ones = np.ones((len(block), extra))
+        if centred and operand.roots is not None:
+            ones *= operand.roots[place, None]
+        depth, stacked = 0, np.hstack([ones, block])
         while factors and factors[-1][0] == depth:
             depth, stacked = depth + 1, np.vstack([factors.pop()[1], stacked])
         factors.append((depth, _triangular_factor(stacked)))
@@ -113,7 +116,7 @@ def project(
     operand: Operand, matrix: Array, bias: Array | None, single: bool, threads: int, /
 ) -> Array | None:
     dtype = (SINGLE if single else DOUBLE).dtype
-    result = np.empty((shape_of(operand)[0], matrix.shape[1]), dtype)
+    result = np.empty((operand.shape[0], matrix.shape[1]), dtype)
     with np.errstate(all="ignore"):
         matrix = matrix.astype(dtype, copy=False)
         for place, block in row_blocks(operand, dtype, outputs=matrix.shape[1]):

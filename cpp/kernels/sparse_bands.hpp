@@ -1,0 +1,119 @@
+// A compressed sparse matrix, cut into bands of rows whichever way it is stored.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "kernels/tuning.hpp"
+#include "runtime/buffer.hpp"
+#include "runtime/convert.hpp"
+
+namespace semiaxis {
+
+// CSR if the lines are rows, else CSC. Within a line the indices rise strictly.
+struct SparseView {
+  View values;  // One row.
+  const std::int64_t* starts = nullptr;
+  const void* indices = nullptr;
+  bool long_indices = false;  // 64 bits, or else 32.
+  bool lines_are_rows = true;
+  Index rows = 0;
+  Index cols = 0;
+
+  [[nodiscard]] Index lines() const { return lines_are_rows ? rows : cols; }
+  [[nodiscard]] Index entries() const { return static_cast<Index>(starts[lines()]); }
+
+  [[nodiscard]] SparseView transposed() const {
+    return {values, starts, indices, long_indices, !lines_are_rows, cols, rows};
+  }
+
+  template <class Action>
+  void with_indices(const Action& action) const {
+    if (long_indices) {
+      action(static_cast<const std::int64_t*>(indices));
+    } else {
+      action(static_cast<const std::int32_t*>(indices));
+    }
+  }
+};
+
+class SparseBands {
+ public:
+  // About `wanted` bands, but few enough that work on every column in every band stays cheap.
+  static SparseBands for_sums(const SparseView& matrix, Index wanted = tuning::kSparseBands);
+
+  // For work in which a band never touches every column unless the lines are columns.
+  static SparseBands for_rows(const SparseView& matrix);
+
+  [[nodiscard]] const SparseView& matrix() const { return matrix_; }
+  [[nodiscard]] Index count() const { return std::ssize(first_rows_) - 1; }
+
+  [[nodiscard]] Range rows(Index band) const {
+    return {first_rows_[band], first_rows_[band + 1] - first_rows_[band]};
+  }
+
+  // Calls `visit(line, indices, values, count)` on the band's part of each line, in order. A long
+  // part may come in several runs.
+  template <class Visit>
+  SEMIAXIS_INLINE void for_each_run(Index band, const Visit& visit) const {
+    const bool along = matrix_.lines_are_rows;
+    const Range lines = along ? rows(band) : Range{0, matrix_.cols};
+    const std::int64_t* begins = along ? matrix_.starts : &cuts_[band * matrix_.cols];
+    const std::int64_t* ends = begins + (along ? 1 : matrix_.cols);
+    std::array<double, tuning::kStagedEntries> staging;
+    matrix_.with_indices([&](const auto* indices) {
+      Range staged;
+      const double* values = nullptr;
+      for (Index line = lines.start; line < lines.end(); ++line) {
+        for (Index entry = begins[line]; entry < ends[line];) {
+          if (entry >= staged.end()) {
+            const Index limit = ends[along ? lines.end() - 1 : line];
+            staged = Range{0, limit}.part(entry, tuning::kStagedEntries);
+            values = read_rows(matrix_.values.block({0, 1}, staged), staging.data()).data;
+            const Index next = std::min(line + 2, lines.end() - 1);
+            prefetch_entries(indices, along ? Range{staged.end(), staged.size}
+                                            : Range{begins[next], ends[next] - begins[next]});
+          }
+          const Index count = std::min<Index>(ends[line], staged.end()) - entry;
+          visit(line, indices + entry, values + (entry - staged.start), count);
+          entry += count;
+        }
+      }
+    });
+  }
+
+  // Calls `visit(row, col, value)`. Within each row and each column, the entries come in order.
+  template <class Visit>
+  SEMIAXIS_INLINE void for_each_entry(Index band, const Visit& visit) const {
+    const bool along = matrix_.lines_are_rows;
+    for_each_run(band, [&](Index line, const auto* indices, const double* values, Index count) {
+      for (Index e = 0; e < count; ++e) {
+        const auto index = static_cast<Index>(indices[e]);
+        visit(along ? line : index, along ? index : line, values[e]);
+      }
+    });
+  }
+
+ private:
+  SparseBands(const SparseView& matrix, Index count);
+
+  template <class Integer>
+  SEMIAXIS_INLINE void prefetch_entries(const Integer* indices, Range entries) const {
+    const Index count = std::min(entries.size, tuning::kStagedEntries);
+    const auto fetch = [&](const void* array, Index size) {
+      for (Index byte = 0; byte < count * size + kCacheLine; byte += kCacheLine) {
+        prefetch(array, entries.start * size + byte);
+      }
+    };
+    fetch(indices, sizeof(Integer));
+    fetch(matrix_.values.data, std::min<Index>(matrix_.values.col_stride, sizeof(double)));
+  }
+
+  SparseView matrix_;
+  std::vector<Index> first_rows_;
+  std::vector<std::int64_t> cuts_;  // If the lines are columns: where each band starts in each.
+};
+
+}  // namespace semiaxis

@@ -1,0 +1,142 @@
+#include "kernels/sparse_product.hpp"
+
+#include <array>
+
+namespace semiaxis {
+namespace {
+
+// The part of `Vec` that the kernels use, for a single vector.
+struct Scalar {
+  double value;
+
+  static Scalar all(double x) { return {x}; }
+  static Scalar zero() { return {0}; }
+  static Scalar load(const double* from) { return {*from}; }
+  void store(double* to) const { *to = value; }
+  friend Scalar operator+(Scalar a, Scalar b) { return {a.value + b.value}; }
+  friend Scalar mul_add(Scalar a, Scalar b, Scalar c) { return {a.value * b.value + c.value}; }
+};
+
+// The rows of a dense matrix that a run's indices pick. Its first row has the index `first`.
+template <class Integer, class Stride>
+struct PickedRows {
+  double* data;
+  Stride stride;
+  Index first;
+  const Integer* indices;
+
+  SEMIAXIS_INLINE double* operator[](Index entry) const {
+    return data + (static_cast<Index>(indices[entry]) - first) * stride;
+  }
+};
+
+template <Index kWidth>
+struct Strip {
+  using Cell = std::conditional_t<kWidth == 1, Scalar, Vec<double>>;
+  static constexpr Index kStep = kWidth == 1 ? 1 : kLanes<double>;
+  static constexpr Index kCells = kWidth / kStep;
+
+  // own += the sum of values[e] * picked[e]
+  template <class Picked>
+  static SEMIAXIS_INLINE void gather(Picked picked, const double* values, Index count,
+                                     double* own) {
+    constexpr Index kChains = std::max<Index>(1, 4 / kCells);  // To hide the latency of a sum.
+    std::array<Cell, kChains * kCells> sums;
+    unrolled<kChains * kCells>([&](auto i) { sums[i] = Cell::zero(); });
+    const auto add = [&](Index entry, auto chain) {
+      const Cell factor = Cell::all(values[entry]);
+      const double* row = picked[entry];
+      unrolled<kCells>([&](auto v) {
+        Cell& sum = sums[chain * kCells + v];
+        sum = mul_add(factor, Cell::load(row + v * kStep), sum);
+      });
+    };
+    Index entry = 0;
+    for (; entry + kChains <= count; entry += kChains) {
+      unrolled<kChains>([&](auto chain) { add(entry + chain, chain); });
+    }
+    for (; entry < count; ++entry) add(entry, std::integral_constant<Index, 0>{});
+    unrolled<kCells>([&](auto v) {
+      Cell total = Cell::load(own + v * kStep);
+      unrolled<kChains>([&](auto chain) { total = total + sums[chain * kCells + v]; });
+      total.store(own + v * kStep);
+    });
+  }
+
+  // picked[e] += values[e] * own
+  template <class Picked>
+  static SEMIAXIS_INLINE void scatter(Picked picked, const double* values, Index count,
+                                      const double* own) {
+    std::array<Cell, kCells> source;
+    unrolled<kCells>([&](auto v) { source[v] = Cell::load(own + v * kStep); });
+    for (Index entry = 0; entry < count; ++entry) {
+      const Cell factor = Cell::all(values[entry]);
+      double* row = picked[entry];
+      unrolled<kCells>([&](auto v) {
+        mul_add(factor, source[v], Cell::load(row + v * kStep)).store(row + v * kStep);
+      });
+    }
+  }
+};
+
+// One dense matrix has a row for each line, and the other one for each index. `Stride` is a
+// constant where it can be, and then also the width.
+template <bool kGather, class Stride>
+SEMIAXIS_FLATTEN void multiply_runs(const SparseBands& bands, Index band, Rows<double> by_line,
+                                    Rows<double> by_index, Stride stride) {
+  const Index first_row = bands.rows(band).start;
+  const Index first_line = bands.matrix().lines_are_rows ? first_row : 0;
+  const Index first_index = first_row - first_line;
+  bands.for_each_run(band, [=]<class Integer>(Index line, const Integer* indices,
+                                              const double* values, Index count) {
+    const auto strip = [&]<Index kWidth>(Strip<kWidth> kernel, Index col) {
+      const PickedRows<Integer, Stride> picked{by_index.data + col, stride, first_index, indices};
+      if constexpr (kGather) {
+        kernel.gather(picked, values, count, by_line[line - first_line] + col);
+      } else {
+        kernel.scatter(picked, values, count, by_line[line - first_line] + col);
+      }
+    };
+    if constexpr (std::is_same_v<Stride, Index>) {
+      constexpr Index kNarrow = tuning::kSparseWidth;
+      constexpr Index kWide = std::max(2 * kNarrow, 4 * kLanes<double>);
+      Index col = 0;
+      for (; col + kWide <= by_line.cols; col += kWide) strip(Strip<kWide>{}, col);
+      for (; col + 2 * kNarrow <= by_line.cols; col += 2 * kNarrow) {
+        strip(Strip<2 * kNarrow>{}, col);
+      }
+      if (col < by_line.cols) strip(Strip<kNarrow>{}, col);
+    } else {
+      strip(Strip<Stride::value>{}, 0);
+    }
+  });
+}
+
+template <bool kGather>
+void multiply_band(const SparseBands& bands, Index band, Rows<double> by_line,
+                   Rows<double> by_index) {
+  const auto run = [&](auto stride) {
+    multiply_runs<kGather>(bands, band, by_line, by_index, stride);
+  };
+  if (by_index.stride == 1) return run(std::integral_constant<Index, 1>{});
+  if (by_index.stride == tuning::kSparseWidth) {
+    return run(std::integral_constant<Index, tuning::kSparseWidth>{});
+  }
+  run(by_index.stride);
+}
+
+}  // namespace
+
+void add_band_product(const SparseBands& bands, Index band, Rows<double> right,
+                      Rows<double> result) {
+  if (bands.matrix().lines_are_rows) return multiply_band<true>(bands, band, result, right);
+  multiply_band<false>(bands, band, right, result);
+}
+
+void add_transposed_band_product(const SparseBands& bands, Index band, Rows<double> right,
+                                 Rows<double> result) {
+  if (bands.matrix().lines_are_rows) return multiply_band<false>(bands, band, right, result);
+  multiply_band<true>(bands, band, result, right);
+}
+
+}  // namespace semiaxis

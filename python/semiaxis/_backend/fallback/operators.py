@@ -1,0 +1,47 @@
+"""The product of any operator with columns, in float64."""
+
+import numpy as np
+
+from ..._precision import Array
+from ..forms import Callback, Operand, Operator, Sparse, Square
+from .blocks import row_blocks
+from .sparse import product
+
+
+def _square(matrix: Array | Sparse, columns: Array) -> Array:
+    if isinstance(matrix, Sparse):
+        return product(matrix, columns)
+    if matrix.dtype == np.float64 and matrix.flags.aligned and matrix.flags.forc:
+        return np.asarray(matrix @ columns)
+    return np.concatenate([block @ columns for _, block in row_blocks(Operand(matrix))])
+
+
+def _sparse_gram(operand: Operand, columns: Array) -> Array:
+    X, _, mean, _, scale, roots, transposed = operand
+    mean = np.zeros(X.shape[1]) if mean is None else mean
+    scale = np.ones((1, 1)) if scale is None else scale[:, None]
+    roots = np.ones((1, 1)) if roots is None else roots[:, None]
+
+    def forward(vectors: Array) -> Array:
+        scaled = vectors * scale
+        return np.asarray(np.where(roots > 0, product(X, scaled) - mean @ scaled, 0) * roots)
+
+    def backward(vectors: Array) -> Array:
+        weighted = vectors * roots
+        return np.asarray((product(X.T, weighted) - np.outer(mean, weighted.sum(axis=0))) * scale)
+
+    return forward(backward(columns)) if transposed else backward(forward(columns))
+
+
+def apply(operator: Operator, columns: Array) -> Array:
+    if isinstance(operator, Callback):
+        return operator.multiply(columns)
+    with np.errstate(all="ignore"):
+        if isinstance(operator, Square):
+            return _square(operator.matrix, columns)
+        if isinstance(operator.operand.data, Sparse):
+            return _sparse_gram(operator.operand, columns)
+        result = np.zeros(columns.shape)
+        for _, block in row_blocks(operator.operand, outputs=4 * columns.shape[1]):
+            result += block.T @ (block @ columns)
+        return result

@@ -1,0 +1,82 @@
+"""A matrix of any kind, with its shape checked: dense, sparse or an operator."""
+
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._backend import Sparse
+from .._precision import Array
+from .arrays import as_array, non_finite_value, not_real_error, require_finite_array
+from .operators import LinearMap, is_operator
+from .sparse import as_sparse, first_non_finite, is_sparse
+
+
+class SparseLike(Protocol):
+    def tocsr(self) -> Any: ...
+
+
+class OperatorLike(Protocol):
+    def matvec(self, x: Any, /) -> Any: ...
+
+
+MatrixLike: TypeAlias = ArrayLike | SparseLike
+Stored: TypeAlias = Array | Sparse
+
+
+def _require_shape(shape: tuple[int, ...], name: str, least_rows: int, square: bool) -> None:
+    if square and (len(shape) != 2 or shape[0] != shape[1]):
+        raise ValueError(f"{name} must be a square 2-D matrix; got shape {shape}")
+    if len(shape) != 2:
+        hint = "; use .reshape(-1, 1) for one feature, or .reshape(1, -1) for one sample"
+        raise ValueError(
+            f"{name} must be 2-D, with samples in rows; got shape {shape}"
+            + (hint if len(shape) == 1 else "")
+        )
+    rows, cols = shape
+    if cols == 0 or (rows == 0 and least_rows):
+        raise ValueError(f"{name} is empty: it has {rows} sample(s) and {cols} feature(s)")
+    if rows < least_rows:
+        raise ValueError(f"{name} has {rows} sample(s), and at least {least_rows} are required")
+
+
+def _require_real(data: Any, name: str) -> None:
+    dtype = np.dtype(getattr(data, "dtype", None))
+    if dtype.kind not in "fiub":
+        raise not_real_error(dtype, name)
+
+
+def as_matrix(data: Any, name: str = "X", *, least_rows: int = 1, square: bool = False) -> Stored:
+    if is_sparse(data):
+        _require_shape(data.shape, name, least_rows, square)
+        _require_real(data, name)
+        return as_sparse(data, name) if data.shape[0] else np.empty(data.shape, data.dtype)
+    array = as_array(data, name)
+    _require_shape(array.shape, name, least_rows, square)
+    return array
+
+
+def as_matrix_or_operator(data: Any, name: str, *, square: bool = False) -> Stored | LinearMap:
+    if not is_operator(data):
+        return as_matrix(data, name, square=square)
+    _require_shape(tuple(data.shape), name, 1, square)
+    _require_real(data, name)
+    return LinearMap(data, name)
+
+
+def require_finite(data: Stored, name: str) -> None:
+    """Raise a ValueError that names the first NaN or infinity, if there is one."""
+    if not isinstance(data, Sparse):
+        require_finite_array(data, name)
+    elif found := first_non_finite(data):
+        raise non_finite_value(found[0], found[1:], name)
+
+
+def non_finite_error(data: Stored | LinearMap, name: str) -> ValueError:
+    """The error for a kernel that met NaN or infinity while it worked on ``data``."""
+    try:
+        if not isinstance(data, LinearMap):
+            require_finite(data, name)
+    except ValueError as error:
+        return error
+    return ValueError(f"the values of {name} are out of range: the computation overflows")

@@ -1,0 +1,137 @@
+"""The leading singular values from the Gram matrix of the shorter side.
+
+That squares the condition number. So after each attempt an error estimate says whether the kept
+values meet the contract, and if not, the next step runs: float32 products, then float64 products,
+and then a backward-stable SVD or an iteration on what is left, whichever is cheaper.
+"""
+
+import math
+
+import numpy as np
+
+from .._backend import Sparse, active
+from .._inputs import Stopping
+from .._precision import DOUBLE, Array, precision_of
+from ._iteration import Pairs, count_for_share
+from ._iterative_route import complete
+from ._planner import prefers_rotation
+from ._request import REMAINDER_MARGIN, SINGLE_RANGE, Request, Spectrum, as_squares
+from ._scatter import measure
+from ._sparse import sparse_row_gram
+from ._standardize import Standardized, standardize
+from ._symmetric import dense_pairs, direct_pairs
+from ._tolerance import Tolerance
+
+# The eigen-solver's error in an eigenvalue, over the Frobenius norm.
+SOLVER_ROUNDING = 6 * DOUBLE.eps
+
+# Multiply-adds below which float32 products save too little to risk a second attempt.
+LEAST_SINGLE_WORK = 1e6
+
+_UNLIMITED = Stopping()
+
+
+def _count_kept(squares: Array, total: float, keep: int | float) -> int:
+    if isinstance(keep, int):
+        return keep
+    return min(count_for_share(squares, keep * total), len(squares)) if total > 0 else 1
+
+
+def _count_resolved(
+    pairs: Pairs, gram: Array, total: float, rounding: float, data: Standardized, goal: Tolerance
+) -> int:
+    """How many eigenvalues of a rounded Gram matrix give singular values within tolerance."""
+    squares = pairs.values
+    if len(squares) == 0 or total == 0:
+        return len(squares)
+    largest, smallest = float(squares[0]), float(squares[-1])
+    solver_error = SOLVER_ROUNDING * math.sqrt(largest * total)  # At least the Frobenius norm.
+    errors: Array | float = rounding * largest + solver_error
+    if isinstance(data.operand.data, Sparse):
+        errors += rounding * data.mean_square()  # The means were subtracted after the sums.
+    elif errors <= 2 * (goal.rtol * smallest + goal.floor * math.sqrt(smallest * largest)):
+        return len(squares)
+    else:
+        # Entries err independently and in proportion to their size, which gives |E v| for each v.
+        row_squares = np.einsum("ij,ij->i", gram, gram)
+        vectors = pairs.vectors
+        errors = rounding * np.sqrt(np.einsum("ki,ki,i->k", vectors, vectors, row_squares))
+        errors += SOLVER_ROUNDING * math.sqrt(row_squares.sum())
+    unresolved = errors > goal.allowed(squares, largest)
+    return int(np.argmax(unresolved)) if unresolved.any() else len(squares)
+
+
+def _is_resolved_rest(rest: float, gram: Array, total: float, rounding: float) -> bool:
+    """Whether the total less the kept eigenvalues has digits left."""
+    if rest >= REMAINDER_MARGIN * (rounding + SOLVER_ROUNDING) * total:
+        return True
+    error = rounding * math.hypot(*gram.diagonal()) + SOLVER_ROUNDING * total
+    return rest >= REMAINDER_MARGIN * error
+
+
+def _gram_matrix(request: Request, single: bool) -> tuple[Standardized, Array, float]:
+    X, wide = request.X, request.is_wide
+    scatter = measure(
+        X, request.weights, cross=not wide, single=single and not wide, name=request.name
+    )
+    data = standardize(X, scatter, request.center, request.scale, request.weights)
+    if not wide:
+        return data, data.column_gram(), scatter.rounding
+    if isinstance(X, Sparse):
+        return data, *sparse_row_gram(data.operand)
+    kernels, threads = active()
+    return data, *kernels.row_gram(data.operand, single, threads)
+
+
+def _rotated(
+    request: Request, data: Standardized, basis: Array, total: float, route: str
+) -> Spectrum:
+    kernels, threads = active()
+    tall = data.operand.T if request.is_wide else data.operand
+    values, vectors = kernels.svd(tall, basis.T, request.center and not request.is_wide, threads)
+    squares = as_squares(Pairs(values**2, vectors), request.rank_limit).values
+    count = _count_kept(squares, total, request.keep)
+    pairs = Pairs(squares[:count], vectors[:count])
+    return Spectrum(data, pairs, total, float(squares[count:].sum()), f"refined_{route}")
+
+
+def gram_route(request: Request) -> Spectrum:
+    X, keep, goal, rank_limit = request.X, request.keep, request.tolerance, request.rank_limit
+    side, route = min(X.shape), "row_gram" if request.is_wide else "gram"
+    is_dense = not isinstance(X, Sparse)
+    rotates = is_dense and request.solver == "full"
+    work = X.shape[0] * X.shape[1] * side
+    try_single = work >= LEAST_SINGLE_WORK and not rotates and request.allows_single()
+    wanted = max(keep, 1) if isinstance(keep, int) and not rotates else side
+
+    for single in (True, False) if try_single else (False,):
+        data, gram, rounding = _gram_matrix(request, single)
+        total = float(gram.trace())
+        if single and request.is_wide and not SINGLE_RANGE[0] < total < SINGLE_RANGE[1]:
+            continue
+        found = dense_pairs(gram, wanted, Tolerance(goal.rtol, SOLVER_ROUNDING, False), _UNLIMITED)
+        count = _count_kept(found.values, total, keep)
+        pairs = as_squares(Pairs(found.values[:count], found.vectors[:count]), rank_limit)
+        rest = max(total - float(pairs.values.sum()), 0.0) if count < rank_limit else 0.0
+        if rotates:
+            break
+        # For a float32 result, float64 products leave an error far below the contract's floor.
+        if is_dense and not single and precision_of(X).single:
+            return Spectrum(data, pairs, total, rest, route)
+        nonzero = Pairs(pairs.values[:rank_limit], pairs.vectors[:rank_limit])
+        resolved = _count_resolved(nonzero, gram, total, rounding, data, goal)
+        if resolved == len(nonzero.values) and (
+            not request.remainder
+            or count >= rank_limit
+            or _is_resolved_rest(rest, gram, total, rounding)
+        ):
+            return Spectrum(data, pairs, total, rest, route)
+
+    if rotates or prefers_rotation(request.problem(False), resolved, count):
+        basis = found if wanted == side else direct_pairs(gram, side)
+        return _rotated(request, data, basis.vectors, total, route)
+    iteration = request.iteration(data, single=False, budget=math.inf)
+    iteration.lock(pairs.values[:resolved], pairs.vectors[:resolved])
+    return complete(
+        request, data, total, iteration, rounding + SOLVER_ROUNDING, f"deflated_{route}"
+    )

@@ -1,0 +1,164 @@
+"""Which route is cheapest: pure functions of the shape, the count, the dtype and the sparsity.
+
+Costs are nanoseconds on a reference machine with two AVX-512 cores, so only their ratios matter.
+They ignore the thread count, which must not change a result.
+"""
+
+import math
+from typing import Literal, NamedTuple, TypeAlias
+
+from .._backend import LanczosSizes
+
+Solver: TypeAlias = Literal["auto", "full", "covariance_eigh", "arpack", "randomized", "power"]
+
+# Up to this side, nothing beats a direct route, and planning would take a share of the time.
+LARGEST_UNPLANNED = 128
+
+# Elements of a Gram matrix that are never too many. More are allowed if the input has as many.
+GRAM_ELEMENTS = 1 << 25
+
+# The components tried first when a share of the variance is wanted.
+FIRST_COUNT = 16
+
+# A spectrum may be harder than the typical one, so Lanczos must promise this share of the cost.
+LANCZOS_HANDICAP = 0.85
+LANCZOS_HANDICAP_FOR_A_SHARE = 0.25
+
+BLOCKS = (4, 8, 16, 32)
+STEP_OVERHEAD = 25e3
+REPORT_OVERHEAD = 50e3
+
+
+class Problem(NamedTuple):
+    """The Gram matrix of the shorter side of some data, or else a symmetric matrix as it is."""
+
+    side: int
+    length: int  # The longer side. It is 0 for a symmetric matrix.
+    rtol: float
+    single: bool = False  # Whether products may be in float32.
+    entries: int | None = None  # Stored, if it is sparse.
+    in_place: bool = True  # Dense: needs no conversion. Sparse: its lines run along the short side.
+    callback: Literal[None, "blocks", "vectors"] = None
+
+
+def eigh_cost(size: int, count: int) -> float:
+    return size**2 * (12 + 0.0085 * size + 0.017 * count) * (1.3 if size > 2200 else 1)
+
+
+def product_cost(problem: Problem, block: int) -> float:
+    """Of one product with ``block`` vectors."""
+    side, passes = problem.side, 2 if problem.length else 1
+    if problem.callback is not None:  # Guessed to be like a sparse matrix of SciPy's.
+        return 30.0 * (side + problem.length) * (block + (4 if problem.callback == "blocks" else 0))
+    if problem.entries is not None:
+        lines = math.ceil(block / 8)
+        # The vectors are read at random, so it matters whether they fit the second-level cache.
+        each = 0.25 + 0.3 * lines if side * lines < 8000 else 0.7 * lines
+        per_entry = each * passes * (1 if problem.in_place else 1.7)
+        return problem.entries * per_entry + (side + problem.length) * lines * 10
+    elements = side * (problem.length or side) * passes / 2 * (0.5 if problem.single else 1)
+    is_cached = elements < 3e6
+    each = 0.03 + 0.0225 * block if is_cached else 0.085 + 0.021 * max(block, 6)
+    return elements * (each + (0 if problem.in_place else 0.12))
+
+
+def step_cost(problem: Problem, count: int, block: int) -> float:
+    """A product, and orthogonalizing its result."""
+    vectors = count + 14 * block
+    return (
+        product_cost(problem, block) + problem.side * vectors * (block + 6) * 0.021 + STEP_OVERHEAD
+    )
+
+
+def steps_to_gain(factor: float, gap: float) -> float:
+    """Lanczos steps that shrink a residual by ``factor``, for a gap relative to what is below."""
+    return math.log(max(factor, 1)) / (2 * math.asinh(math.sqrt(max(gap, 1e-12))))
+
+
+def typical_steps(count: int, block: int, rtol: float) -> float:
+    """On a spectrum that falls like 1 / i."""
+    return count / block + 0.75 * steps_to_gain(max(1 / rtol, 10), block / count)
+
+
+def lanczos_sizes(count: int, block: int, space: int) -> LanczosSizes | None:
+    """None if the basis would fill the space."""
+    kept = count + 4 * block
+    capacity = min(kept + max(12 * block, count), space - block)
+    if capacity < kept + 4 * block:
+        return None
+    return LanczosSizes(block, kept, capacity, math.ceil(count / block) + 2)
+
+
+def _lanczos_cost(problem: Problem, count: int, sizes: LanczosSizes) -> float:
+    block = sizes.block
+    steps = typical_steps(count, block, problem.rtol)
+    reports = 3 + steps * block / (sizes.capacity - sizes.kept)
+    restart = problem.side * sizes.capacity * sizes.kept * 0.012
+    report = eigh_cost(min(sizes.capacity, int(steps * block)), sizes.kept) + REPORT_OVERHEAD
+    return steps * step_cost(problem, count, block) + reports * report + (reports - 2) * restart
+
+
+def lanczos_plan(problem: Problem, count: int) -> tuple[float, int]:
+    """The cost on a typical spectrum, and the best block size."""
+    side, blocks = problem.side, BLOCKS[1:] if problem.entries is not None else BLOCKS
+    options = (lanczos_sizes(count, block, side) for block in blocks)
+    plans = [(_lanczos_cost(problem, count, sizes), sizes.block) for sizes in options if sizes]
+    if plans:
+        return min(plans)
+    whole_space = product_cost(problem, 32) * side / 32 + 0.1 * side**3 + eigh_cost(side, side)
+    return whole_space + REPORT_OVERHEAD, blocks[0]
+
+
+def symmetric_budget(problem: Problem, count: int) -> float:
+    """What Lanczos may spend on a dense symmetric matrix before the direct solver is cheaper."""
+    if problem.side <= LARGEST_UNPLANNED:
+        return 0.0
+    direct = eigh_cost(problem.side, count)
+    return direct if lanczos_plan(problem, count)[0] < LANCZOS_HANDICAP * direct else 0.0
+
+
+def gram_cost(problem: Problem, count: int) -> float:
+    """Of forming the Gram matrix and solving it."""
+    side, length = problem.side, problem.length
+    if problem.entries is None:
+        forming = side * length * (side * 0.0041 + 0.1) * (0.55 if problem.single else 1)
+    else:
+        # Lines differ in length, which adds to the pairs within them.
+        forming = 0.18 * problem.entries**2 / length + 4.0 * problem.entries + 2.5 * side**2
+    solving = eigh_cost(side, count)
+    if side > LARGEST_UNPLANNED:
+        solving = min(solving, lanczos_plan(Problem(side, 0, problem.rtol), count)[0])
+    return forming + solving
+
+
+def lanczos_budget(problem: Problem, keep: int | float, solver: Solver = "auto") -> float:
+    """What an iteration may spend before the Gram route is cheaper: 0 to take that at once."""
+    if solver != "auto":
+        return 0.0 if solver in ("full", "covariance_eigh") else math.inf
+    side = problem.side
+    if side <= LARGEST_UNPLANNED:
+        return 0.0
+    is_share = isinstance(keep, float)
+    count = FIRST_COUNT if is_share else max(int(keep), 1)
+    if problem.entries is not None and side**2 > max(
+        GRAM_ELEMENTS, problem.entries, 6 * side * count
+    ):
+        return math.inf
+    direct = gram_cost(problem, side if is_share else count)
+    # The Gram route finds the means on its way.
+    means = 0 if problem.entries is not None else 0.15 * side * problem.length
+    handicap = LANCZOS_HANDICAP_FOR_A_SHARE if is_share else LANCZOS_HANDICAP
+    return direct if lanczos_plan(problem, count)[0] + means < handicap * direct else 0.0
+
+
+def prefers_rotation(problem: Problem, resolved: int, count: int) -> bool:
+    """Whether a second Gram matrix costs less than iterating on what the first left unresolved."""
+    side = problem.side
+    if problem.entries is not None:
+        return False
+    if side <= LARGEST_UNPLANNED:
+        return True
+    rotation = problem.length * side**2 * 0.014 + 0.3 * side**3
+    exact = problem._replace(single=False)
+    polishing = product_cost(exact, 32) * (resolved + count) / 8
+    return rotation < polishing + 3 * lanczos_plan(exact, max(count - resolved, 1))[0]

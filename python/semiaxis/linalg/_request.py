@@ -1,0 +1,94 @@
+"""What is asked of the routes to a truncated SVD, and what each of them returns."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._backend import Gram, Sparse, Weights, active
+from .._inputs import Stopping, Stored
+from .._precision import Array, Precision, precision_of
+from ._iteration import Iteration, Pairs
+from ._planner import Problem, Solver
+from ._products import orthonormal_images
+from ._standardize import Standardized
+from ._tolerance import Tolerance
+
+# Sums of squares between these have lost nothing to the range of float32.
+SINGLE_RANGE = (1e-20, 1e30)
+
+# What the kept values leave of the total must be this many times its error bound.
+REMAINDER_MARGIN = 100
+
+
+class Request(NamedTuple):
+    X: Stored
+    keep: int | float  # A count, or the share of the total sum of squares to exceed.
+    center: bool
+    stopping: Stopping
+    scale: bool = False
+    weights: Weights | None = None
+    solver: Solver = "auto"
+    remainder: bool = False  # Whether that must be accurate too, even if it is a tiny share.
+    name: str = "X"
+
+    @property
+    def is_wide(self) -> bool:
+        return bool(self.X.shape[0] < self.X.shape[1])
+
+    @property
+    def rank_limit(self) -> int:
+        rows, cols = self.X.shape
+        samples = rows if self.weights is None else int(np.count_nonzero(self.weights.values))
+        return int(min(samples - self.center, cols))
+
+    @property
+    def tolerance(self) -> Tolerance:
+        return Tolerance.of(precision_of(self.X), self.stopping, squared=True)
+
+    def problem(self, single: bool) -> Problem:
+        X, rtol = self.X, self.tolerance.rtol
+        if isinstance(X, Sparse):
+            along = X.by_rows != self.is_wide
+            return Problem(min(X.shape), max(X.shape), rtol, False, len(X.values), along)
+        in_place = X.dtype.char == ("f" if single else "d")
+        return Problem(min(X.shape), max(X.shape), rtol, single, in_place=in_place)
+
+    def allows_single(self) -> bool:
+        """Weights can span more than the range of float32."""
+        is_dense = not isinstance(self.X, Sparse)
+        return is_dense and precision_of(self.X).single and self.weights is None
+
+    def iteration(self, data: Standardized, single: bool, budget: float) -> Iteration:
+        """On the Gram matrix of the shorter side."""
+        return Iteration(
+            Gram(data.operand.T if self.is_wide else data.operand),
+            self.problem(single),
+            self.tolerance,
+            self.stopping,
+            budget=budget,
+            by_power=self.solver == "power",
+        )
+
+
+class Spectrum(NamedTuple):
+    """Squared singular values of ``data.operand``, and its vectors on the shorter side."""
+
+    data: Standardized
+    pairs: Pairs  # With right vectors if the data is tall, and left vectors if it is wide.
+    total: float  # The sum of all squares.
+    remainder: float  # The sum of those not kept.
+    route: str
+
+    def directions(self, precision: Precision) -> Array:
+        """The right vectors in rows, with the conventional signs."""
+        rows, operand = self.pairs.vectors, self.data.operand
+        if rows.shape[1] < operand.data.shape[1]:
+            rows = orthonormal_images(operand.T, rows).T
+        return active()[0].oriented(rows, precision.single)
+
+
+def as_squares(pairs: Pairs, rank_limit: int) -> Pairs:
+    """Zeroes what must be zero."""
+    squares = np.maximum(pairs.values, 0)
+    squares[rank_limit:] = 0
+    return Pairs(squares, *pairs[1:])
