@@ -27,7 +27,7 @@ def report(pytestconfig):
     return lambda title, line: tables.setdefault(title, []).append(line)
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def rows(request):
     """Gives the size to use for a nominal one."""
     quick = request.config.getoption("--quick")

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +12,8 @@ import semiaxis as sx
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 PROGRAM = """
-import numpy as np, semiaxis as sx
+import sys, time, numpy as np, semiaxis as sx
+sys.path.append({folder!r})
 
 def megabytes(field):
     with open("/proc/self/status") as status:
@@ -21,16 +23,21 @@ rng = np.random.default_rng(0)
 {setup}
 with open("/proc/self/clear_refs", "w") as peak:
     peak.write("5")
-before = megabytes("VmRSS")
+before, start = megabytes("VmRSS"), time.perf_counter()
 with sx.config(backend="{backend}", threads=2):
     {call}
-print(megabytes("VmHWM") - before)
+print(megabytes("VmHWM") - before, time.perf_counter() - start)
 """
 
 
+def megabytes_and_seconds(setup, call, backend):
+    folder = str(Path(__file__).parent)
+    program = PROGRAM.format(setup=setup, call=call, backend=backend, folder=folder)
+    return map(float, subprocess.check_output([sys.executable, "-c", program], text=True).split())
+
+
 def extra_megabytes(setup, call, backend):
-    program = PROGRAM.format(setup=setup, call=call, backend=backend)
-    return float(subprocess.check_output([sys.executable, "-c", program], text=True))
+    return next(megabytes_and_seconds(setup, call, backend))
 
 
 @pytest.mark.parametrize("backend", sorted({sx.backend(), "numpy"}))
@@ -68,3 +75,23 @@ def test_the_workspace_of_eigh(rows, report, dtype, options, size, share):
         "workspace of eigh, beyond its result", f"{workspace / matrix:5.2f} n^2  {dtype} {options}"
     )
     assert workspace <= 3 * matrix + 4  # The module's own pages and the threads' stacks.
+
+
+@pytest.mark.skipif(sx.backend() == "numpy", reason="it would take many minutes")
+@pytest.mark.parametrize(
+    ("n", "d", "make"),
+    [
+        (10_000, 4000, "with_decay(n, d, 'typical', 'float64')"),
+        (4000, 40_000, "with_decay(n, d, 'typical', 'float32')"),
+        (100_000, 30_000, "documents(n, d, 200, 'float32')"),
+        (1_000_000, 30_000, "documents(n, d, 200, 'float32')"),
+        (1_000_000, 30_000, "documents(n, d, 200)"),
+    ],
+)
+def test_lanczos_needs_a_few_vectors_for_each_component(rows, report, n, d, make):
+    n, d, k = rows(n), rows(d), 50
+    setup = f"from datasets import *; n, d = {n}, {d}; X = {make}"
+    call = f"sx.PCA({k}, svd_solver='arpack').fit(X)"
+    extra, seconds = megabytes_and_seconds(setup, call, sx.backend())
+    report(f"Lanczos PCA({k}).fit", f"{seconds:6.2f} s {extra:6.0f} MB  {n} x {d} {make}")
+    assert extra <= 8 * (n + d) * k * 8 / 2**20 + 16

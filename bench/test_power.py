@@ -5,14 +5,16 @@ import scipy.sparse.linalg
 from numpy.testing import assert_allclose
 
 import semiaxis as sx
+from datasets import documents
 from matrices import gaussian
 
 
-@pytest.mark.parametrize("n", [30, 3000])
-def test_power_iteration(benchmark, contender, rows, n):
-    benchmark.group = f"power_iteration, stochastic {n} x {n}"
-    P = gaussian(rows(n), rows(n)) ** 8
-    P /= P.sum(axis=0)
+@pytest.mark.parametrize(("n", "kind"), [(30, "dense"), (3000, "dense"), (300_000, "sparse")])
+def test_power_iteration(benchmark, contender, rows, n, kind):
+    benchmark.group = f"power_iteration, stochastic {n} x {n} {kind}"
+    n = rows(n)
+    P = gaussian(n, n) ** 8 if kind == "dense" else documents(n, n, 20).T
+    P = P / P.sum(axis=0) if kind == "dense" else (P / P.sum(axis=0)).tocsr()
     if contender == "peer":
         value = benchmark(scipy.sparse.linalg.eigs, P, 1, tol=1e-11)[0][0]
     else:

@@ -9,8 +9,8 @@
 #include "dense/signs.hpp"
 #include "kernels/pack.hpp"
 #include "runtime/errors.hpp"
+#include "solvers/basis.hpp"
 #include "solvers/moments.hpp"
-#include "solvers/orthonormalize.hpp"
 #include "solvers/projection.hpp"
 #include "solvers/row_gram.hpp"
 #include "solvers/sparse_sums.hpp"
@@ -134,11 +134,17 @@ py::object bind_project(const py::tuple& parts, const py::array& matrix_array,
   });
 }
 
-Contiguous<double> bind_orthonormalize(Contiguous<double> columns, int threads) {
-  const Rows<double> matrix = rows_of(columns);
-  require(matrix.cols <= matrix.rows, "too many columns");
-  run_released(threads, [&] { orthonormalize(matrix); });
-  return columns;
+Contiguous<double> bind_orthonormalize(const py::array& array, int threads) {
+  const View columns = view_of(array);
+  require(columns.cols <= columns.rows, "too many columns");
+  Contiguous<double> result({columns.cols, columns.rows});
+  const Rows<double> rows = rows_of(result);
+  run_released(threads, [&] {
+    Basis basis(rows);
+    basis.load(0, columns.transposed());
+    basis.orthonormalize({0, rows.rows});
+  });
+  return result;
 }
 
 py::array bind_oriented(const py::array& array, bool single) {

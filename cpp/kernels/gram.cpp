@@ -60,7 +60,9 @@ class WideSum {
 // Only four values at a time are added in T, so a mean is as accurate as the values themselves.
 template <class T, bool kWeighted, bool kSquares>
 SEMIAXIS_FLATTEN void add_totals(const Panel<T>& panel, const T* row_factors,
-                                 const ColumnTotals& totals) {
+                                 const ColumnTotals& totals, const View& upcoming) {
+  ReadAhead read_ahead(
+      upcoming, ceil_div(panel.cols, kLanes<T>) * (panel.rows / 4) * ReadAhead::kStepsPerTick);
   for (Index col = 0; col < panel.cols; col += kLanes<T>) {
     const T* strip = panel.strips.at(0, col / kLanes<T>);
     WideSum<T> sums;
@@ -74,6 +76,7 @@ SEMIAXIS_FLATTEN void add_totals(const Panel<T>& panel, const T* row_factors,
     const auto size = [&](Index row) { return abs(value(row)); };
     Index row = 0;
     for (; row + 4 <= panel.rows; row += 4) {
+      read_ahead.tick();
       sums.add((term(row) + term(row + 1)) + (term(row + 2) + term(row + 3)));
       if constexpr (kSquares) {
         squares.add((square(row) + square(row + 1)) + (square(row + 2) + square(row + 3)));
@@ -125,18 +128,23 @@ void add_gram(const Panel<T>& left, const Panel<T>& right, Rows<double> sums,
 }
 
 template <class T>
-void add_column_totals(const Panel<T>& panel, const T* row_factors, const ColumnTotals& totals) {
+void add_column_totals(const Panel<T>& panel, const T* row_factors, const ColumnTotals& totals,
+                       const View& upcoming) {
   const bool squares = totals.squares != nullptr;
   if (row_factors != nullptr) {
-    (squares ? add_totals<T, true, true> : add_totals<T, true, false>)(panel, row_factors, totals);
+    (squares ? add_totals<T, true, true> : add_totals<T, true, false>)(panel, row_factors, totals,
+                                                                       upcoming);
   } else {
-    (squares ? add_totals<T, false, true> : add_totals<T, false, false>)(panel, nullptr, totals);
+    (squares ? add_totals<T, false, true> : add_totals<T, false, false>)(panel, nullptr, totals,
+                                                                         upcoming);
   }
 }
 
 template void add_gram(const Panel<float>&, const Panel<float>&, Rows<double>, const View&);
 template void add_gram(const Panel<double>&, const Panel<double>&, Rows<double>, const View&);
-template void add_column_totals(const Panel<float>&, const float*, const ColumnTotals&);
-template void add_column_totals(const Panel<double>&, const double*, const ColumnTotals&);
+template void add_column_totals(const Panel<float>&, const float*, const ColumnTotals&,
+                                const View&);
+template void add_column_totals(const Panel<double>&, const double*, const ColumnTotals&,
+                                const View&);
 
 }  // namespace semiaxis

@@ -25,8 +25,9 @@ struct ColumnTotals {
   double* peaks;    // Largest magnitudes.
 };
 
-// `row_factors` may be null.
+// `row_factors` may be null. `upcoming` is fetched into the cache meanwhile.
 template <class T>
-void add_column_totals(const Panel<T>& panel, const T* row_factors, const ColumnTotals& totals);
+void add_column_totals(const Panel<T>& panel, const T* row_factors, const ColumnTotals& totals,
+                       const View& upcoming);
 
 }  // namespace semiaxis

@@ -229,6 +229,7 @@ SEMIAXIS_INLINE void prefetch([[maybe_unused]] const void* base, [[maybe_unused]
 #ifdef __GNUC__
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::intptr_t>(base) + bytes));
+  asm volatile("");  // GCC deletes a loop that does nothing but prefetch.
 #endif
 }
 

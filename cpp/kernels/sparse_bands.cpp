@@ -7,9 +7,9 @@
 namespace semiaxis {
 
 SparseBands SparseBands::for_sums(const SparseView& matrix, Index wanted) {
-  const Index least_entries =
-      std::max(tuning::kSparseBandEntries, tuning::kSparseEntriesPerColumn * matrix.cols);
-  Index count = std::min({wanted, matrix.rows, matrix.entries() / least_entries});
+  const Index by_columns = matrix.entries() / (tuning::kSparseEntriesPerColumn * matrix.cols);
+  Index count = std::min({wanted, matrix.rows, matrix.entries() / tuning::kSparseBandEntries,
+                          std::max<Index>(by_columns, 2)});
   if (!matrix.lines_are_rows) {
     // Each band starts anew in every column, which costs as much as dozens of entries.
     const Index by_runs = matrix.entries() / (tuning::kSparseEntriesPerRun * matrix.cols);

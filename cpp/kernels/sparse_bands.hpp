@@ -9,6 +9,7 @@
 #include "kernels/tuning.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/convert.hpp"
+#include "runtime/parallel.hpp"
 
 namespace semiaxis {
 
@@ -55,32 +56,12 @@ class SparseBands {
   }
 
   // Calls `visit(line, indices, values, count)` on the band's part of each line, in order. A long
-  // part may come in several runs.
+  // part may come in several runs. The values are float or double.
   template <class Visit>
   SEMIAXIS_INLINE void for_each_run(Index band, const Visit& visit) const {
-    const bool along = matrix_.lines_are_rows;
-    const Range lines = along ? rows(band) : Range{0, matrix_.cols};
-    const std::int64_t* begins = along ? matrix_.starts : &cuts_[band * matrix_.cols];
-    const std::int64_t* ends = begins + (along ? 1 : matrix_.cols);
-    std::array<double, tuning::kStagedEntries> staging;
     matrix_.with_indices([&](const auto* indices) {
-      Range staged;
-      const double* values = nullptr;
-      for (Index line = lines.start; line < lines.end(); ++line) {
-        for (Index entry = begins[line]; entry < ends[line];) {
-          if (entry >= staged.end()) {
-            const Index limit = ends[along ? lines.end() - 1 : line];
-            staged = Range{0, limit}.part(entry, tuning::kStagedEntries);
-            values = read_rows(matrix_.values.block({0, 1}, staged), staging.data()).data;
-            const Index next = std::min(line + 2, lines.end() - 1);
-            prefetch_entries(indices, along ? Range{staged.end(), staged.size}
-                                            : Range{begins[next], ends[next] - begins[next]});
-          }
-          const Index count = std::min<Index>(ends[line], staged.end()) - entry;
-          visit(line, indices + entry, values + (entry - staged.start), count);
-          entry += count;
-        }
-      }
+      if (matrix_.values.element == Element::kFloat32) return walk<float>(band, indices, visit);
+      walk<double>(band, indices, visit);
     });
   }
 
@@ -88,16 +69,44 @@ class SparseBands {
   template <class Visit>
   SEMIAXIS_INLINE void for_each_entry(Index band, const Visit& visit) const {
     const bool along = matrix_.lines_are_rows;
-    for_each_run(band, [&](Index line, const auto* indices, const double* values, Index count) {
+    for_each_run(band, [&](Index line, const auto* indices, const auto* values, Index count) {
       for (Index e = 0; e < count; ++e) {
         const auto index = static_cast<Index>(indices[e]);
-        visit(along ? line : index, along ? index : line, values[e]);
+        visit(along ? line : index, along ? index : line, static_cast<double>(values[e]));
       }
     });
   }
 
  private:
   SparseBands(const SparseView& matrix, Index count);
+
+  template <class Value, class Integer, class Visit>
+  SEMIAXIS_INLINE void walk(Index band, const Integer* indices, const Visit& visit) const {
+    const bool along = matrix_.lines_are_rows;
+    const Range lines = along ? rows(band) : Range{0, matrix_.cols};
+    const std::int64_t* begins = along ? matrix_.starts : &cuts_[band * matrix_.cols];
+    const std::int64_t* ends = begins + (along ? 1 : matrix_.cols);
+    std::array<Value, tuning::kStagedEntries> staging;
+    Range staged;
+    unsigned refills = 0;
+    const Value* values = nullptr;
+    for (Index line = lines.start; line < lines.end(); ++line) {
+      for (Index entry = begins[line]; entry < ends[line];) {
+        if (entry >= staged.end()) {
+          if (++refills % 1024 == 0) check_interrupt();
+          const Index limit = ends[along ? lines.end() - 1 : line];
+          staged = Range{0, limit}.part(entry, tuning::kStagedEntries);
+          values = read_rows(matrix_.values.block({0, 1}, staged), staging.data()).data;
+          const Index next = std::min(line + 2, lines.end() - 1);
+          prefetch_entries(indices, along ? Range{staged.end(), staged.size}
+                                          : Range{begins[next], ends[next] - begins[next]});
+        }
+        const Index count = std::min<Index>(ends[line], staged.end()) - entry;
+        visit(line, indices + entry, values + (entry - staged.start), count);
+        entry += count;
+      }
+    }
+  }
 
   template <class Integer>
   SEMIAXIS_INLINE void prefetch_entries(const Integer* indices, Range entries) const {

@@ -37,9 +37,8 @@ struct Strip {
   static constexpr Index kCells = kWidth / kStep;
 
   // own += the sum of values[e] * picked[e]
-  template <class Picked>
-  static SEMIAXIS_INLINE void gather(Picked picked, const double* values, Index count,
-                                     double* own) {
+  template <class Picked, class Value>
+  static SEMIAXIS_INLINE void gather(Picked picked, const Value* values, Index count, double* own) {
     constexpr Index kChains = std::max<Index>(1, 4 / kCells);  // To hide the latency of a sum.
     std::array<Cell, kChains * kCells> sums;
     unrolled<kChains * kCells>([&](auto i) { sums[i] = Cell::zero(); });
@@ -64,8 +63,8 @@ struct Strip {
   }
 
   // picked[e] += values[e] * own
-  template <class Picked>
-  static SEMIAXIS_INLINE void scatter(Picked picked, const double* values, Index count,
+  template <class Picked, class Value>
+  static SEMIAXIS_INLINE void scatter(Picked picked, const Value* values, Index count,
                                       const double* own) {
     std::array<Cell, kCells> source;
     unrolled<kCells>([&](auto v) { source[v] = Cell::load(own + v * kStep); });
@@ -88,7 +87,7 @@ SEMIAXIS_FLATTEN void multiply_runs(const SparseBands& bands, Index band, Rows<d
   const Index first_line = bands.matrix().lines_are_rows ? first_row : 0;
   const Index first_index = first_row - first_line;
   bands.for_each_run(band, [=]<class Integer>(Index line, const Integer* indices,
-                                              const double* values, Index count) {
+                                              const auto* values, Index count) {
     const auto strip = [&]<Index kWidth>(Strip<kWidth> kernel, Index col) {
       const PickedRows<Integer, Stride> picked{by_index.data + col, stride, first_index, indices};
       if constexpr (kGather) {

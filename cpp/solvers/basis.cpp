@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "kernels/pack.hpp"
 #include "kernels/thin.hpp"
 #include "kernels/tuning.hpp"
 #include "kernels/vector_ops.hpp"
@@ -93,6 +94,12 @@ void Basis::for_each_span(double work_per_column, const Body& body) {
       check_interrupt();
       body(number, piece(vectors_.cols, span_, number));
     }
+  });
+}
+
+void Basis::load(Index first, const View& source) {
+  for_each_span(work_of(source.rows, tuning::kReadCost), [&](Index /*number*/, Range span) {
+    copy_matrix(source.block({0, source.rows}, span), vectors_.block({first, source.rows}, span));
   });
 }
 

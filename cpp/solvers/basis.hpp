@@ -12,6 +12,9 @@ class Basis {
   // Works in place, on vectors whose squares are in range.
   explicit Basis(Rows<double> vectors);
 
+  // Copies the rows of `source` to those from `first` on.
+  void load(Index first, const View& source);
+
   // Fills rows with fixed numbers that have no pattern. Each call draws new ones.
   void draw(Range rows);
 

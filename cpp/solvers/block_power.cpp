@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/pack.hpp"
 #include "kernels/vector_ops.hpp"
 #include "solvers/basis.hpp"
 
@@ -20,8 +19,8 @@ Matrix<double> block_power(Operator& matrix, const View& locked, const View& sta
   Buffer<double> difference(size);
   Basis basis(vectors);
   ScaledOperator scaled(matrix);
-  copy_matrix(locked, vectors.slice(fixed));
-  copy_matrix(start, vectors.slice({current.start, start.rows}));
+  basis.load(0, locked);
+  basis.load(current.start, start);
   basis.draw(current.part(start.rows, block));
 
   Progress progress;
@@ -42,7 +41,7 @@ Matrix<double> block_power(Operator& matrix, const View& locked, const View& sta
     }
     const Verdict verdict = scaled.report(progress, judge);
     if (verdict.more_steps == 0) return copy_of(vectors.slice({current.start, verdict.accepted}));
-    copy_matrix(vectors.slice(images).view(), vectors.slice(current));
+    basis.load(current.start, vectors.slice(images).view());
   }
 }
 

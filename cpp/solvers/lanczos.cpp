@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/pack.hpp"
 #include "kernels/vector_ops.hpp"
 #include "solvers/basis.hpp"
 
@@ -19,7 +18,7 @@ class Lanczos {
         vectors_(locked_ + sizes.capacity + sizes.block, matrix.size()),
         basis_(vectors_),
         projected_(Matrix<double>::zeros(sizes.capacity + sizes.block, sizes.capacity)) {
-    copy_matrix(locked, vectors_.slice({0, locked_}));
+    basis_.load(0, locked);
     basis_.draw(next_block());
     basis_.orthonormalize(next_block());
   }

@@ -53,18 +53,19 @@ class Worker {
       const Range rows = chunk.part(offset, depth_);
       const T* factors = weights_ != nullptr ? read_factors(rows) : nullptr;
       const Panel<T> left = pack_panel(rows, left_cols, {factors, left_dither_.factors()}, 0);
-      if (with_totals) {
-        add_column_totals(
-            left, factors,
-            {totals_.sums(), sums_.rows == 0 ? totals_.squares() : nullptr, totals_.peaks()});
-      }
-      if (sums_.rows == 0) continue;
-      const Panel<T> right =
-          diagonal ? left : pack_panel(rows, right_cols, {factors, right_dither_.factors()}, 1);
       const View upcoming =
           rows.end() < chunk.end()
               ? operand_.view.block(chunk.part(offset + depth_, depth_), left_cols)
               : View{};
+      if (with_totals) {
+        add_column_totals(
+            left, factors,
+            {totals_.sums(), sums_.rows == 0 ? totals_.squares() : nullptr, totals_.peaks()},
+            sums_.rows == 0 ? upcoming : View{});
+      }
+      if (sums_.rows == 0) continue;
+      const Panel<T> right =
+          diagonal ? left : pack_panel(rows, right_cols, {factors, right_dither_.factors()}, 1);
       add_gram(left, right, sums_, upcoming);
     }
   }

@@ -91,10 +91,7 @@ class Backend(Protocol):
         """``left @ matrix + bias``, with products in float64."""
 
     def orthonormalize(self, columns: Array, threads: int, /) -> Array:
-        """Gram-Schmidt's result, with any orthogonal direction for a dependent column.
-
-        ``columns`` is float64, and may be overwritten.
-        """
+        """Gram-Schmidt's result in float64 rows, with any direction for a dependent column."""
 
     def oriented(self, rows: Array, single: bool, /) -> Array:
         """A copy in which the largest entry of each row is positive.

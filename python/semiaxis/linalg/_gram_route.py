@@ -16,9 +16,8 @@ from ._iteration import Pairs, count_for_share
 from ._iterative_route import complete
 from ._planner import prefers_rotation
 from ._request import REMAINDER_MARGIN, SINGLE_RANGE, Request, Spectrum, as_squares
-from ._scatter import measure
 from ._sparse import sparse_row_gram
-from ._standardize import Standardized, standardize
+from ._standardize import Standardized
 from ._symmetric import dense_pairs, direct_pairs
 from ._tolerance import Tolerance
 
@@ -69,15 +68,14 @@ def _is_resolved_rest(rest: float, gram: Array, total: float, rounding: float) -
     return rest >= REMAINDER_MARGIN * error
 
 
-def _gram_matrix(request: Request, single: bool) -> tuple[Standardized, Array, float]:
-    X, wide = request.X, request.is_wide
-    scatter = measure(
-        X, request.weights, cross=not wide, single=single and not wide, name=request.name
-    )
-    data = standardize(X, scatter, request.center, request.scale, request.weights)
-    if not wide:
-        return data, data.column_gram(), scatter.rounding
-    if isinstance(X, Sparse):
+def _gram_matrix(
+    request: Request, data: Standardized | None, single: bool
+) -> tuple[Standardized, Array, float]:
+    if not request.is_wide:
+        data = request.standardized(cross=True, single=single)
+        return data, data.column_gram(), data.scatter.rounding
+    data = data or request.standardized()
+    if isinstance(request.X, Sparse):
         return data, *sparse_row_gram(data.operand)
     kernels, threads = active()
     return data, *kernels.row_gram(data.operand, single, threads)
@@ -95,7 +93,8 @@ def _rotated(
     return Spectrum(data, pairs, total, float(squares[count:].sum()), f"refined_{route}")
 
 
-def gram_route(request: Request) -> Spectrum:
+def gram_route(request: Request, data: Standardized | None) -> Spectrum:
+    """``data`` saves a pass, if an earlier route has made it."""
     X, keep, goal, rank_limit = request.X, request.keep, request.tolerance, request.rank_limit
     side, route = min(X.shape), "row_gram" if request.is_wide else "gram"
     is_dense = not isinstance(X, Sparse)
@@ -105,7 +104,7 @@ def gram_route(request: Request) -> Spectrum:
     wanted = max(keep, 1) if isinstance(keep, int) and not rotates else side
 
     for single in (True, False) if try_single else (False,):
-        data, gram, rounding = _gram_matrix(request, single)
+        data, gram, rounding = _gram_matrix(request, data, single)
         total = float(gram.trace())
         if single and request.is_wide and not SINGLE_RANGE[0] < total < SINGLE_RANGE[1]:
             continue
@@ -125,8 +124,9 @@ def gram_route(request: Request) -> Spectrum:
             or count >= rank_limit
             or _is_resolved_rest(rest, gram, total, rounding)
         ):
-            return Spectrum(data, pairs, total, rest, route)
+            return Spectrum(data, pairs, total, rest, route, single)
 
+    assert data is not None
     if rotates or prefers_rotation(request.problem(False), resolved, count):
         basis = found if wanted == side else direct_pairs(gram, side)
         return _rotated(request, data, basis.vectors, total, route)

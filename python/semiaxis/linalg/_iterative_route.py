@@ -1,14 +1,11 @@
 """The leading singular values by iterating on the Gram matrix as an operator."""
 
-import math
-
 import numpy as np
 
 from .._precision import DOUBLE, SINGLE
 from ._iteration import PRODUCT_ROUNDING, Iteration
 from ._request import REMAINDER_MARGIN, SINGLE_RANGE, Request, Spectrum, as_squares
-from ._scatter import measure
-from ._standardize import Standardized, standardize
+from ._standardize import Standardized
 
 
 def _suits_single(data: Standardized, total: float) -> bool:
@@ -43,14 +40,11 @@ def complete(
     return Spectrum(data, pairs, total, rest, route)
 
 
-def iterative_route(request: Request, budget: float) -> Spectrum:
+def iterative_route(request: Request, data: Standardized, budget: float) -> Spectrum:
     """Raises `TooSlow` if it would exceed the budget."""
-    X = request.X
-    scatter = measure(X, request.weights, cross=False, single=False, name=request.name)
-    data = standardize(X, scatter, request.center, request.scale, request.weights)
     total = data.total()
     single = request.allows_single() and _suits_single(data, total)
-    rounding = PRODUCT_ROUNDING * (SINGLE if single else DOUBLE).eps
-    rounding += math.sqrt(len(scatter.mean)) * DOUBLE.eps + scatter.rounding
+    rounding = PRODUCT_ROUNDING * (SINGLE if single else DOUBLE).eps + data.scatter.rounding
     route = "power" if request.solver == "power" else "lanczos"
-    return complete(request, data, total, request.iteration(data, single, budget), rounding, route)
+    iteration = request.iteration(data, single, budget)
+    return complete(request, data, total, iteration, rounding, route)._replace(single=single)

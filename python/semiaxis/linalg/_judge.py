@@ -18,6 +18,12 @@ CLUSTER_WIDTH = 10
 # A residual over this share of its value shows a Ritz value in the midst of many eigenvalues.
 UNSETTLED = 0.03
 
+# Convergence takes this much longer than its final rate suggests.
+SLOW_START = 1.5
+
+# The share of the budget that is spent whatever the outlook, which at first is unreliable.
+PATIENCE = 0.08
+
 
 class TooSlow(Exception):
     """A direct route would finish sooner."""
@@ -131,12 +137,10 @@ class Judge:
         gap = float(heights[count - 1] / heights[beyond]) - 1
         remaining = steps_to_gain(shortfall, gap)
         if budget.cost < math.inf:
-            expected = steps_to_gain(shortfall, min(gap, self._density(heights, residuals, count)))
-            if (
-                expected * self._step_cost > budget.cost
-                or budget.spent > 2 * budget.cost
-                or budget.steps >= budget.most_steps
-            ):
+            density = self._density(heights, residuals, count)
+            expected = SLOW_START * steps_to_gain(shortfall, min(gap, density)) * self._step_cost
+            is_slow = expected > budget.cost and budget.spent > PATIENCE * budget.cost
+            if is_slow or budget.spent > 2 * budget.cost or budget.steps >= budget.most_steps:
                 raise TooSlow
         # Reports cost time, and so do steps past convergence.
         report = eigh_cost(len(values) + 6 * block, len(values)) + REPORT_OVERHEAD

@@ -99,7 +99,7 @@ def operator_svd(
     kernels, threads = active()
     right = pairs.vectors
     if rows < cols:
-        right = kernels.orthonormalize(backward(right.T), threads).T
+        right = kernels.orthonormalize(backward(right.T), threads)
     Vh = kernels.oriented(right, precision.single)
-    U = kernels.orthonormalize(forward(Vh.T), threads)
+    U = kernels.orthonormalize(forward(Vh.T), threads).T
     return U, np.ldexp(np.sqrt(np.maximum(pairs.values, 0)), exponent), Vh, pairs.failure

@@ -53,10 +53,10 @@ def product_cost(problem: Problem, block: int) -> float:
     if problem.entries is not None:
         lines = math.ceil(block / 8)
         # The vectors are read at random, so it matters whether they fit the second-level cache.
-        each = 0.25 + 0.3 * lines if side * lines < 8000 else 0.7 * lines
-        per_entry = each * passes * (1 if problem.in_place else 1.7)
+        each = lines * (0.4 if side * lines < 8000 else 0.75 + 0.15 * (lines > 1))
+        per_entry = each * passes * (1 if problem.in_place else 1.25)
         return problem.entries * per_entry + (side + problem.length) * lines * 10
-    elements = side * (problem.length or side) * passes / 2 * (0.5 if problem.single else 1)
+    elements = side * (problem.length or side) * passes / 2 * (0.55 if problem.single else 1)
     is_cached = elements < 3e6
     each = 0.03 + 0.0225 * block if is_cached else 0.085 + 0.021 * max(block, 6)
     return elements * (each + (0 if problem.in_place else 0.12))
@@ -77,7 +77,7 @@ def steps_to_gain(factor: float, gap: float) -> float:
 
 def typical_steps(count: int, block: int, rtol: float) -> float:
     """On a spectrum that falls like 1 / i."""
-    return count / block + 0.75 * steps_to_gain(max(1 / rtol, 10), block / count)
+    return 1.5 + count / block + 0.62 * steps_to_gain(100 / min(rtol, 1), block / count)
 
 
 def lanczos_sizes(count: int, block: int, space: int) -> LanczosSizes | None:
@@ -121,10 +121,10 @@ def gram_cost(problem: Problem, count: int) -> float:
     """Of forming the Gram matrix and solving it."""
     side, length = problem.side, problem.length
     if problem.entries is None:
-        forming = side * length * (side * 0.0041 + 0.1) * (0.55 if problem.single else 1)
+        forming = side * length * (side * 0.0047 + 0.2) * (0.6 if problem.single else 1)
     else:
         # Lines differ in length, which adds to the pairs within them.
-        forming = 0.18 * problem.entries**2 / length + 4.0 * problem.entries + 2.5 * side**2
+        forming = 0.13 * problem.entries**2 / length + 9.0 * problem.entries + 4.0 * side**2
     solving = eigh_cost(side, count)
     if side > LARGEST_UNPLANNED:
         solving = min(solving, lanczos_plan(Problem(side, 0, problem.rtol), count)[0])
@@ -146,7 +146,7 @@ def lanczos_budget(problem: Problem, keep: int | float, solver: Solver = "auto")
         return math.inf
     direct = gram_cost(problem, side if is_share else count)
     # The Gram route finds the means on its way.
-    means = 0 if problem.entries is not None else 0.15 * side * problem.length
+    means = 0.2 * side * problem.length if problem.entries is None else problem.entries
     handicap = LANCZOS_HANDICAP_FOR_A_SHARE if is_share else LANCZOS_HANDICAP
     return direct if lanczos_plan(problem, count)[0] + means < handicap * direct else 0.0
 

@@ -16,9 +16,9 @@ def project(
     return kernels.project(operand, matrix, bias, single, threads)
 
 
-def orthonormal_images(operand: Operand, vectors: Array) -> Array:
-    """From singular vectors of one side, in rows, those of the other side, in columns."""
-    images = project(operand, vectors.T)
+def orthonormal_images(operand: Operand, vectors: Array, single: bool) -> Array:
+    """From singular vectors of one side, those of the other side. Both are in rows."""
+    images = project(operand, vectors.T, single=single)
     if images is None:
         raise non_finite_error(operand.data, "X")
     kernels, threads = active()

@@ -10,7 +10,8 @@ from .._precision import Array, Precision, precision_of
 from ._iteration import Iteration, Pairs
 from ._planner import Problem, Solver
 from ._products import orthonormal_images
-from ._standardize import Standardized
+from ._scatter import measure
+from ._standardize import Standardized, standardize
 from ._tolerance import Tolerance
 
 # Sums of squares between these have lost nothing to the range of float32.
@@ -58,6 +59,11 @@ class Request(NamedTuple):
         is_dense = not isinstance(self.X, Sparse)
         return is_dense and precision_of(self.X).single and self.weights is None
 
+    def standardized(self, cross: bool = False, single: bool = False) -> Standardized:
+        """One pass over the data. With ``cross``, it finds the columns' Gram matrix too."""
+        scatter = measure(self.X, self.weights, cross=cross, single=single, name=self.name)
+        return standardize(self.X, scatter, self.center, self.scale, self.weights)
+
     def iteration(self, data: Standardized, single: bool, budget: float) -> Iteration:
         """On the Gram matrix of the shorter side."""
         return Iteration(
@@ -78,12 +84,13 @@ class Spectrum(NamedTuple):
     total: float  # The sum of all squares.
     remainder: float  # The sum of those not kept.
     route: str
+    single: bool = False  # Whether float32 products have proved to be in range.
 
     def directions(self, precision: Precision) -> Array:
         """The right vectors in rows, with the conventional signs."""
         rows, operand = self.pairs.vectors, self.data.operand
         if rows.shape[1] < operand.data.shape[1]:
-            rows = orthonormal_images(operand.T, rows).T
+            rows = orthonormal_images(operand.T, rows, self.single)
         return active()[0].oriented(rows, precision.single)
 
 

@@ -10,16 +10,17 @@ from ._request import Request, Spectrum
 
 
 def leading_spectrum(request: Request) -> Spectrum:
-    budget = 0.0
+    budget, data = 0.0, None
     if request.solver != "auto" or min(request.X.shape) > LARGEST_UNPLANNED:
         problem = request.problem(request.allows_single())
         budget = lanczos_budget(problem, request.keep, request.solver)
     try:
         if budget > 0:
+            data = request.standardized()
             try:
-                return iterative_route(request, budget)
+                return iterative_route(request, data, budget)
             except TooSlow:
                 pass
-        return gram_route(request)
+        return gram_route(request, data)
     except NotFinite:
         raise non_finite_error(request.X, request.name) from None

@@ -33,7 +33,7 @@ def _stored_svd(request: Request) -> tuple[Array, Array, Array, str | None]:
     spectrum = leading_spectrum(request)
     Vh = spectrum.directions(precision_of(request.X))
     # Taken from the final Vh, so that its signs carry over and A v = s u holds for each pair.
-    U = orthonormal_images(spectrum.data.operand, Vh)
+    U = orthonormal_images(spectrum.data.operand, Vh, spectrum.single).T
     S = np.ldexp(np.sqrt(spectrum.pairs.values), spectrum.data.exponent)
     return U, S, Vh, spectrum.pairs.failure
 

@@ -129,5 +129,5 @@ def project(
 
 
 def orthonormalize(columns: Array, threads: int, /) -> Array:
-    basis, triangle = np.linalg.qr(columns)
-    return np.asarray(basis * np.where(triangle.diagonal() < 0, -1, 1))
+    basis, triangle = np.linalg.qr(columns.astype(np.float64, copy=False))
+    return np.asarray(basis * np.where(triangle.diagonal() < 0, -1, 1)).T
