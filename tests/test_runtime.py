@@ -15,7 +15,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import semiaxis as sx
-from matrices import correlated, gaussian, symmetric, with_singular_values
+from matrices import correlated, gaussian, sparse_counts, symmetric, with_singular_values
 from semiaxis._backend import Backend, active, loader
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's process interfaces")
@@ -147,6 +147,13 @@ def threaded_results():
     yield sx.PCA(7).fit_transform(tall.astype("float32"))
     yield sx.PCA(7, scale=True).fit_transform(wide)
     yield sx.truncated_svd(with_singular_values(np.geomspace(1, 1e-12, 150), 800, 150), 150).U
+    for X in (gaussian(3000, 2200) / np.arange(1, 2201), sparse_counts(9000, 2100, 0.03)):
+        for data in (X, X.T):
+            yield sx.PCA(9, svd_solver="arpack", scale=data is X, tol=0.01).fit_transform(data)
+    yield sx.covariance(X)
+    yield sx.PCA(3, svd_solver="power", tol=0.01).fit(X).components_
+    yield sx.power_iteration(X[:2100].T).eigenvector
+    yield sx.top_eigh(sx.covariance(X), 5).eigenvectors
     yield sx.power_iteration(gaussian(700, 700) ** 2).eigenvector
     yield sx.eigh(symmetric(3000, 5)).eigenvectors
     yield sx.eigh(symmetric(5, 90)).eigenvectors
@@ -225,6 +232,44 @@ def test_ctrl_c_stops_a_fit_that_would_take_days(threads):
             print(pca.n_samples_, sx.covariance(np.ones((100_000, 9))).sum())
     """
     assert output_of(code, SEMIAXIS_NUM_THREADS=threads) == "2 0.0"
+
+
+@on_linux
+@pytest.mark.parametrize(
+    "call",
+    [
+        "sx.top_eigh(line, 5, max_iter=10**9)",
+        "sx.PCA(5, svd_solver='power', max_iter=10**9).fit(line)",
+        "sx.truncated_svd(aslinearoperator(line), 5, max_iter=10**9)",
+    ],
+)
+def test_ctrl_c_stops_an_iteration_that_would_take_hours(call):
+    code = f"""
+        import signal, semiaxis as sx, scipy.sparse
+        from scipy.sparse.linalg import aslinearoperator
+        line = scipy.sparse.diags_array([1.0, 1.0], offsets=[-1, 1], shape=(200_000, 200_000))
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.3)
+        try:
+            {call}
+        except KeyboardInterrupt:
+            print(sx.top_eigh(line.tocsr()[:2, :2], 1).eigenvalues.round(9))
+    """
+    assert output_of(code) == "[1.]"
+
+
+@with_native
+def test_exiting_while_a_daemon_thread_iterates():
+    code = """
+        import threading, time, semiaxis as sx, scipy.sparse
+        from scipy.sparse.linalg import aslinearoperator
+        line = scipy.sparse.diags_array([1.0, 1.0], offsets=[-1, 1], shape=(9000, 9000))
+        for A in (line, aslinearoperator(line)):
+            threading.Thread(target=sx.top_eigh, args=(A, 2), daemon=True).start()
+        time.sleep(0.2)
+        print("done")
+    """
+    assert output_of(code) == "done"
 
 
 @on_linux

@@ -14,7 +14,7 @@ from .._inputs import Stopping
 from .._precision import DOUBLE, Array, precision_of
 from ._iteration import Pairs, count_for_share
 from ._iterative_route import complete
-from ._planner import prefers_rotation
+from ._planner import NO_ALTERNATIVE, prefers_rotation
 from ._request import REMAINDER_MARGIN, SINGLE_RANGE, Request, Spectrum, as_squares
 from ._sparse import sparse_row_gram
 from ._standardize import Standardized
@@ -130,7 +130,7 @@ def gram_route(request: Request, data: Standardized | None) -> Spectrum:
     if rotates or prefers_rotation(request.problem(False), resolved, count):
         basis = found if wanted == side else direct_pairs(gram, side)
         return _rotated(request, data, basis.vectors, total, route)
-    iteration = request.iteration(data, single=False, budget=math.inf)
+    iteration = request.iteration(data, single=False, direct=NO_ALTERNATIVE)
     iteration.lock(pairs.values[:resolved], pairs.vectors[:resolved])
     return complete(
         request, data, total, iteration, rounding + SOLVER_ROUNDING, f"deflated_{route}"

@@ -15,7 +15,7 @@ from .._backend import Operator, active
 from .._inputs import Stopping
 from .._precision import DOUBLE, SINGLE, Array
 from ._judge import Budget, Judge, TooSlow
-from ._planner import FIRST_COUNT, Problem, lanczos_plan, lanczos_sizes
+from ._planner import FIRST_COUNT, NO_ALTERNATIVE, Direct, Problem, lanczos_plan, lanczos_sizes
 from ._tolerance import Tolerance
 
 # The error of a product, in units of eps times the norms of its factors.
@@ -45,7 +45,7 @@ def count_for_share(values: Array, target: float) -> int:
 
 
 class Iteration:
-    """``problem.single`` says that the products are in float32. ``budget`` is from the planner."""
+    """``problem.single`` says that the products are in float32."""
 
     def __init__(
         self,
@@ -54,13 +54,13 @@ class Iteration:
         tolerance: Tolerance,
         stopping: Stopping,
         *,
-        budget: float = math.inf,
+        direct: Direct = NO_ALTERNATIVE,
         by_power: bool = False,
     ) -> None:
         self._operator, self._problem, self._tolerance = operator, problem, tolerance
         self._by_power = by_power
         limit = LEAST_STEP_LIMIT + LANCZOS_STEPS_PER_DIMENSION * problem.side
-        self._budget = Budget(budget, stopping.max_iter or limit)
+        self._budget = Budget(direct, stopping.max_iter or limit)
         self._rounding = PRODUCT_ROUNDING * (SINGLE if problem.single else DOUBLE).eps
         self._values: Array = np.empty(0)
         self._vectors: Array = np.empty((0, problem.side))
@@ -95,7 +95,10 @@ class Iteration:
             # The values fall, so at least so many more are needed.
             needed = (target - float(pairs.values.sum())) / float(pairs.values[-1])
             more = min(math.ceil(max(1.5 * needed, count / 2)), most - count)
-            if self._budget.spent + lanczos_plan(self._problem, more)[0] > self._budget.cost / 2:
+            if (
+                self._budget.spent + lanczos_plan(self._problem, more)[0]
+                > self._budget.direct.cost(math.inf) / 2
+            ):
                 raise TooSlow
             count += more
 
@@ -146,7 +149,7 @@ class Iteration:
                 f"{'block power' if self._by_power else 'Lanczos'} iteration {judge.failure}"
             )
         if judge.needs_larger_block:
-            self._least_block = 4 * block
+            self._least_block = 3 * block
 
     def _polish(self) -> None:
         """One more product clears the new locked vectors of the directions of far smaller values.

@@ -4,6 +4,7 @@ import numpy as np
 
 from .._precision import DOUBLE, SINGLE
 from ._iteration import PRODUCT_ROUNDING, Iteration
+from ._planner import Direct
 from ._request import REMAINDER_MARGIN, SINGLE_RANGE, Request, Spectrum, as_squares
 from ._standardize import Standardized
 
@@ -40,11 +41,11 @@ def complete(
     return Spectrum(data, pairs, total, rest, route)
 
 
-def iterative_route(request: Request, data: Standardized, budget: float) -> Spectrum:
-    """Raises `TooSlow` if it would exceed the budget."""
+def iterative_route(request: Request, data: Standardized, direct: Direct) -> Spectrum:
+    """Raises `TooSlow` if ``direct`` would finish sooner."""
     total = data.total()
     single = request.allows_single() and _suits_single(data, total)
     rounding = PRODUCT_ROUNDING * (SINGLE if single else DOUBLE).eps + data.scatter.rounding
     route = "power" if request.solver == "power" else "lanczos"
-    iteration = request.iteration(data, single, budget)
+    iteration = request.iteration(data, single, direct)
     return complete(request, data, total, iteration, rounding, route)._replace(single=single)

@@ -5,7 +5,15 @@ import math
 import numpy as np
 
 from .._precision import Array
-from ._planner import REPORT_OVERHEAD, Problem, eigh_cost, step_cost, steps_to_gain
+from ._planner import (
+    NO_ALTERNATIVE,
+    REPORT_OVERHEAD,
+    Direct,
+    Problem,
+    eigh_cost,
+    step_cost,
+    steps_to_gain,
+)
 from ._tolerance import Tolerance
 
 # Shares of the allowed error: for the residual, and for rounding.
@@ -18,10 +26,11 @@ CLUSTER_WIDTH = 10
 # A residual over this share of its value shows a Ritz value in the midst of many eigenvalues.
 UNSETTLED = 0.03
 
-# Convergence takes this much longer than its final rate suggests.
-SLOW_START = 1.5
+# Convergence starts slower than it ends. Over many spectra, the steps to gain a factor f were
+# about this over sqrt(log f) times those that the final rate suggests.
+SLOW_START = 4.8
 
-# The share of the budget that is spent whatever the outlook, which at first is unreliable.
+# The share of the direct route's cost to spend whatever the outlook, which starts unreliable.
 PATIENCE = 0.08
 
 
@@ -32,10 +41,15 @@ class TooSlow(Exception):
 class Budget:
     """What the runs for one problem may spend, and what they have."""
 
-    def __init__(self, cost: float, most_steps: int) -> None:
-        self.cost, self.most_steps = cost, most_steps
+    def __init__(self, direct: Direct, most_steps: int) -> None:
+        self.direct, self.most_steps = direct, most_steps
         self.spent = 0.0
         self.steps = 0
+
+
+def _shortfall(residuals: Array, limits: Array) -> float:
+    with np.errstate(over="ignore"):
+        return min(float(np.max(residuals / np.maximum(limits, 5e-324))), 1e30)
 
 
 class Judge:
@@ -70,8 +84,13 @@ class Judge:
 
     def __call__(self, values: Array, residuals: Array, norm: float, steps: int) -> tuple[int, int]:
         allowed, noise = self._begin(values, norm, steps)
-        count, limits = self._resolved(allowed, noise), RESIDUAL_SHARE * allowed
-        accepted = count
+        limits = RESIDUAL_SHARE * allowed
+        is_done = (residuals[: self._count] <= limits[: self._count]).all()
+        if self._budget.direct is not NO_ALTERNATIVE and not is_done:
+            self._give_up_if_slow(values, residuals, np.maximum(limits, noise))
+        if len(values) < self._count + self._block and self._block < self._count:
+            return math.ceil((self._count - len(values)) / self._block) + 1, 0
+        accepted = count = self._resolved(allowed, noise)
         cluster = self._first_cluster(values, np.minimum(residuals, limits) + noise, count)
         if (
             cluster is not None
@@ -89,15 +108,15 @@ class Judge:
         if steps > 1 and (residuals[:count] <= limits[:count]).all():
             self.needs_larger_block = cluster == accepted
             return self._accept(values, accepted)
-        shortfall = float(np.max(residuals[:count] / np.maximum(limits[:count], 5e-324)))
+        shortfall = _shortfall(residuals[:count], limits[:count])
         left = self._budget.most_steps - self._budget.steps
-        if left <= 0 and self._budget.cost == math.inf:
+        if left <= 0:
             self.failure = (
                 f"did not converge in {self._budget.steps} iterations: a residual is "
                 f"{shortfall:.2g} times its tolerance. Raise max_iter or tol"
             )
             return self._accept(values, self._count)
-        return min(self._steps_to_next_report(values, residuals, count, shortfall), left), 0
+        return min(self._steps_to_next_report(values, count, shortfall), left), 0
 
     def _begin(self, values: Array, norm: float, steps: int) -> tuple[Array, float]:
         self.norm = max(self.norm, norm, abs(float(values[0])))
@@ -127,32 +146,39 @@ class Judge:
         close = spreads <= CLUSTER_WIDTH * np.maximum.accumulate(errors)[last : last + starts]
         return int(np.argmax(close)) if close.any() else None
 
-    def _steps_to_next_report(
-        self, values: Array, residuals: Array, count: int, shortfall: float
-    ) -> int:
-        budget, block = self._budget, self._block
-        beyond = min(count - 1 + block, len(values) - 1)
+    def _heights(self, values: Array) -> Array:
+        """Above the bottom of the spectrum."""
         bottom = 0.0 if self._tolerance.squared or values[-1] > 0 else -self.norm
-        heights = np.maximum(values - bottom, 5e-324 + self._tolerance.null(self.norm))
-        gap = float(heights[count - 1] / heights[beyond]) - 1
-        remaining = steps_to_gain(shortfall, gap)
-        if budget.cost < math.inf:
-            density = self._density(heights, residuals, count)
-            expected = SLOW_START * steps_to_gain(shortfall, min(gap, density)) * self._step_cost
-            is_slow = expected > budget.cost and budget.spent > PATIENCE * budget.cost
-            if is_slow or budget.spent > 2 * budget.cost or budget.steps >= budget.most_steps:
-                raise TooSlow
-        # Reports cost time, and so do steps past convergence.
-        report = eigh_cost(len(values) + 6 * block, len(values)) + REPORT_OVERHEAD
+        return np.asarray(np.maximum(values - bottom, 5e-324 + self._tolerance.null(self.norm)))
+
+    def _gap(self, heights: Array, count: int) -> float:
+        return float(heights[count - 1] / heights[min(count + self._block, len(heights)) - 1]) - 1
+
+    def _steps_to_next_report(self, values: Array, count: int, shortfall: float) -> int:
+        """Reports cost time, and so do steps past convergence."""
+        remaining = steps_to_gain(shortfall, self._gap(self._heights(values), count))
+        report = eigh_cost(len(values) + 6 * self._block, len(values)) + REPORT_OVERHEAD
         return max(1, int(min(remaining / 2, math.sqrt(2 * remaining * report / self._step_cost))))
 
-    def _density(self, heights: Array, residuals: Array, count: int) -> float:
-        """The least relative spread of a block of unsettled values.
-
-        Early Ritz values in a flat spectrum come in bunches of a block, with misleading gaps.
-        """
-        last = self._block - 1
-        starts = min(count, len(heights) - last)
-        spreads = heights[:starts] / heights[last : last + starts] - 1
-        unsettled = residuals[:starts] > UNSETTLED * heights[:starts]
-        return float(spreads.min(initial=math.inf, where=unsettled))
+    def _give_up_if_slow(self, values: Array, residuals: Array, limits: Array) -> None:
+        budget, block = self._budget, self._block
+        # Values lost in the rounding say nothing yet.
+        visible = int(np.count_nonzero(np.abs(values) > 100 * limits)) or 1
+        count = min(self._count, len(values) - block, visible)
+        heights = self._heights(values)
+        # Early Ritz values of a flat spectrum come in bunches of a block, with misleading gaps.
+        spreads = heights[:count] / heights[block - 1 : block - 1 + count] - 1
+        unsettled = residuals[:count] > UNSETTLED * heights[:count]
+        gap = float(spreads.min(initial=self._gap(heights, count), where=unsettled))
+        shortfall = _shortfall(residuals[:count], limits[:count])
+        steps = steps_to_gain(shortfall, gap) * SLOW_START / math.sqrt(math.log(shortfall + 3e3))
+        steps += (self._count - count) / block
+        direct = budget.direct.cost((budget.steps + steps) * block)
+        # Later outlooks are too gloomy, so a run that is far along needs a worse one.
+        is_slow = steps * self._step_cost > max(direct, 2.5 * budget.spent)
+        if (
+            (is_slow and budget.spent > PATIENCE * direct)
+            or budget.spent > 3 * direct
+            or budget.steps >= budget.most_steps
+        ):
+            raise TooSlow

@@ -21,11 +21,12 @@ GRAM_ELEMENTS = 1 << 25
 FIRST_COUNT = 16
 
 # A spectrum may be harder than the typical one, so Lanczos must promise this share of the cost.
-LANCZOS_HANDICAP = 0.85
+LANCZOS_HANDICAP = 0.95
 LANCZOS_HANDICAP_FOR_A_SHARE = 0.25
 
-BLOCKS = (4, 8, 16, 32)
-STEP_OVERHEAD = 25e3
+BLOCKS = (2, 4, 8, 16, 32)
+FIRST_REPORT = 4  # Steps that show whether a spectrum is flat.
+STEP_OVERHEAD = 15e3
 REPORT_OVERHEAD = 50e3
 
 
@@ -41,6 +42,24 @@ class Problem(NamedTuple):
     callback: Literal[None, "blocks", "vectors"] = None
 
 
+class Direct(NamedTuple):
+    """The cost of the route that Lanczos competes with.
+
+    That may itself run Lanczos, on the Gram matrix. It then pays for a hard spectrum too.
+    """
+
+    forming: float
+    solving: float  # By the direct eigen-solver.
+    step: float = math.inf  # Of Lanczos on the Gram matrix, for each vector in a block.
+
+    def cost(self, vectors: float) -> float:
+        """If Lanczos needs so many products with single vectors."""
+        return self.forming + min(self.solving, self.step * max(vectors, 1))
+
+
+NO_ALTERNATIVE = Direct(math.inf, math.inf)
+
+
 def eigh_cost(size: int, count: int) -> float:
     return size**2 * (12 + 0.0085 * size + 0.017 * count) * (1.3 if size > 2200 else 1)
 
@@ -49,14 +68,14 @@ def product_cost(problem: Problem, block: int) -> float:
     """Of one product with ``block`` vectors."""
     side, passes = problem.side, 2 if problem.length else 1
     if problem.callback is not None:  # Guessed to be like a sparse matrix of SciPy's.
-        return 30.0 * (side + problem.length) * (block + (4 if problem.callback == "blocks" else 0))
+        return 30.0 * (side + problem.length) * (block + (problem.callback == "blocks"))
     if problem.entries is not None:
         lines = math.ceil(block / 8)
         # The vectors are read at random, so it matters whether they fit the second-level cache.
         each = lines * (0.4 if side * lines < 8000 else 0.75 + 0.15 * (lines > 1))
         per_entry = each * passes * (1 if problem.in_place else 1.25)
         return problem.entries * per_entry + (side + problem.length) * lines * 10
-    elements = side * (problem.length or side) * passes / 2 * (0.55 if problem.single else 1)
+    elements = side * (problem.length or side) * passes / 2 * (0.6 if problem.single else 1)
     is_cached = elements < 3e6
     each = 0.03 + 0.0225 * block if is_cached else 0.085 + 0.021 * max(block, 6)
     return elements * (each + (0 if problem.in_place else 0.12))
@@ -86,7 +105,7 @@ def lanczos_sizes(count: int, block: int, space: int) -> LanczosSizes | None:
     capacity = min(kept + max(12 * block, count), space - block)
     if capacity < kept + 4 * block:
         return None
-    return LanczosSizes(block, kept, capacity, math.ceil(count / block) + 2)
+    return LanczosSizes(block, kept, capacity, min(math.ceil(count / block) + 1, FIRST_REPORT))
 
 
 def _lanczos_cost(problem: Problem, count: int, sizes: LanczosSizes) -> float:
@@ -100,7 +119,7 @@ def _lanczos_cost(problem: Problem, count: int, sizes: LanczosSizes) -> float:
 
 def lanczos_plan(problem: Problem, count: int) -> tuple[float, int]:
     """The cost on a typical spectrum, and the best block size."""
-    side, blocks = problem.side, BLOCKS[1:] if problem.entries is not None else BLOCKS
+    side, blocks = problem.side, BLOCKS if problem.callback else BLOCKS[1:]
     options = (lanczos_sizes(count, block, side) for block in blocks)
     plans = [(_lanczos_cost(problem, count, sizes), sizes.block) for sizes in options if sizes]
     if plans:
@@ -109,46 +128,43 @@ def lanczos_plan(problem: Problem, count: int) -> tuple[float, int]:
     return whole_space + REPORT_OVERHEAD, blocks[0]
 
 
-def symmetric_budget(problem: Problem, count: int) -> float:
-    """What Lanczos may spend on a dense symmetric matrix before the direct solver is cheaper."""
-    if problem.side <= LARGEST_UNPLANNED:
-        return 0.0
-    direct = eigh_cost(problem.side, count)
-    return direct if lanczos_plan(problem, count)[0] < LANCZOS_HANDICAP * direct else 0.0
+def plan_symmetric(problem: Problem, count: int) -> Direct | None:
+    """For a dense symmetric matrix: what Lanczos has to beat, or None if it is unlikely to."""
+    direct = Direct(0, eigh_cost(problem.side, count))
+    return direct if lanczos_plan(problem, count)[0] < LANCZOS_HANDICAP * direct.solving else None
 
 
-def gram_cost(problem: Problem, count: int) -> float:
-    """Of forming the Gram matrix and solving it."""
+def _gram_route(problem: Problem, count: int) -> Direct:
     side, length = problem.side, problem.length
     if problem.entries is None:
-        forming = side * length * (side * 0.0047 + 0.2) * (0.6 if problem.single else 1)
+        forming = side * length * (side * 0.0047 + 0.2) * (0.5 if problem.single else 1)
+        forming += 2.0 * side**2
     else:
-        # Lines differ in length, which adds to the pairs within them.
         forming = 0.13 * problem.entries**2 / length + 9.0 * problem.entries + 4.0 * side**2
-    solving = eigh_cost(side, count)
-    if side > LARGEST_UNPLANNED:
-        solving = min(solving, lanczos_plan(Problem(side, 0, problem.rtol), count)[0])
-    return forming + solving
+    formed = Problem(side, 0, problem.rtol)
+    if plan_symmetric(formed, count) is None:
+        return Direct(forming, eigh_cost(side, count))
+    cost, block = lanczos_plan(formed, count)
+    vectors = typical_steps(count, block, problem.rtol) * block
+    return Direct(forming, eigh_cost(side, count), cost / vectors * (block / 8) ** 0.4)
 
 
-def lanczos_budget(problem: Problem, keep: int | float, solver: Solver = "auto") -> float:
-    """What an iteration may spend before the Gram route is cheaper: 0 to take that at once."""
+def plan_svd(problem: Problem, keep: int | float, solver: Solver = "auto") -> Direct | None:
+    """What an iteration has to beat, or None to take the Gram route at once."""
     if solver != "auto":
-        return 0.0 if solver in ("full", "covariance_eigh") else math.inf
-    side = problem.side
-    if side <= LARGEST_UNPLANNED:
-        return 0.0
-    is_share = isinstance(keep, float)
+        return None if solver in ("full", "covariance_eigh") else NO_ALTERNATIVE
+    side, is_share = problem.side, isinstance(keep, float)
     count = FIRST_COUNT if is_share else max(int(keep), 1)
-    if problem.entries is not None and side**2 > max(
-        GRAM_ELEMENTS, problem.entries, 6 * side * count
-    ):
-        return math.inf
-    direct = gram_cost(problem, side if is_share else count)
+    entries = problem.entries
+    if entries is not None and side**2 > max(GRAM_ELEMENTS, entries, 6 * side * count):
+        return NO_ALTERNATIVE
+    direct = _gram_route(problem, side if is_share else count)
+    cost, block = lanczos_plan(problem, count)
     # The Gram route finds the means on its way.
-    means = 0.2 * side * problem.length if problem.entries is None else problem.entries
+    cost += 0.15 * side * problem.length if entries is None else entries
     handicap = LANCZOS_HANDICAP_FOR_A_SHARE if is_share else LANCZOS_HANDICAP
-    return direct if lanczos_plan(problem, count)[0] + means < handicap * direct else 0.0
+    vectors = typical_steps(count, block, problem.rtol) * block
+    return direct if cost < handicap * direct.cost(vectors) else None
 
 
 def prefers_rotation(problem: Problem, resolved: int, count: int) -> bool:

@@ -8,7 +8,7 @@ from .._backend import Gram, Sparse, Weights, active
 from .._inputs import Stopping, Stored
 from .._precision import Array, Precision, precision_of
 from ._iteration import Iteration, Pairs
-from ._planner import Problem, Solver
+from ._planner import Direct, Problem, Solver
 from ._products import orthonormal_images
 from ._scatter import measure
 from ._standardize import Standardized, standardize
@@ -64,14 +64,14 @@ class Request(NamedTuple):
         scatter = measure(self.X, self.weights, cross=cross, single=single, name=self.name)
         return standardize(self.X, scatter, self.center, self.scale, self.weights)
 
-    def iteration(self, data: Standardized, single: bool, budget: float) -> Iteration:
+    def iteration(self, data: Standardized, single: bool, direct: Direct) -> Iteration:
         """On the Gram matrix of the shorter side."""
         return Iteration(
             Gram(data.operand.T if self.is_wide else data.operand),
             self.problem(single),
             self.tolerance,
             self.stopping,
-            budget=budget,
+            direct=direct,
             by_power=self.solver == "power",
         )
 

@@ -136,12 +136,22 @@ def sparse_project(operand: Operand, matrix: Array, single: bool) -> Array | Non
     kernels, threads = active()
     X, _, mean, _, scale, roots, transposed = operand
     before, after = (roots, scale) if transposed else (scale, roots)
+    left, right = X.T if transposed else X, matrix
+    factors = np.ones(len(matrix)) if before is None else before
+    shifts = factors if transposed or mean is None else factors * mean
     with np.errstate(all="ignore"):
-        right = matrix.astype(np.float64) if before is None else matrix * before[:, None]
-        bias = None if mean is None or transposed else -np.einsum("j,jk->k", mean, right)
-        result = kernels.sparse_project(X.T if transposed else X, right, bias, single, threads)
-    if result is not None and transposed and mean is not None:
-        subtract_outer(result, mean, right.sum(axis=0))
+        along = None if mean is None else np.einsum("j,jk->k", shifts, matrix)
+        if left.by_rows and 0 < len(left.values) < len(matrix):
+            # So few entries meet only a few rows of the matrix.
+            right, factors = matrix[left.indices], factors[left.indices]
+            indices = np.arange(len(right), dtype=np.int64)
+            left = left._replace(indices=indices, shape=(left.shape[0], len(right)))
+        if (factors != 1).any():
+            right = right * factors[:, None]
+    bias = None if transposed or along is None else -along
+    result = kernels.sparse_project(left, right, bias, single, threads)
+    if result is not None and transposed and mean is not None and along is not None:
+        subtract_outer(result, mean, along)
     if result is not None and after is not None and (after != 1).any():
         result *= after[:, None]
     return result

@@ -5,20 +5,20 @@ from ._gram_route import gram_route
 from ._iteration import NotFinite
 from ._iterative_route import iterative_route
 from ._judge import TooSlow
-from ._planner import LARGEST_UNPLANNED, lanczos_budget
+from ._planner import LARGEST_UNPLANNED, plan_svd
 from ._request import Request, Spectrum
 
 
 def leading_spectrum(request: Request) -> Spectrum:
-    budget, data = 0.0, None
+    direct = data = None
     if request.solver != "auto" or min(request.X.shape) > LARGEST_UNPLANNED:
         problem = request.problem(request.allows_single())
-        budget = lanczos_budget(problem, request.keep, request.solver)
+        direct = plan_svd(problem, request.keep, request.solver)
     try:
-        if budget > 0:
+        if direct is not None:
             data = request.standardized()
             try:
-                return iterative_route(request, data, budget)
+                return iterative_route(request, data, direct)
             except TooSlow:
                 pass
         return gram_route(request, data)

@@ -5,7 +5,7 @@ from .._inputs import Stopping
 from .._precision import Array
 from ._iteration import Iteration, NotFinite, Pairs
 from ._judge import TooSlow
-from ._planner import LARGEST_UNPLANNED, Problem, symmetric_budget
+from ._planner import LARGEST_UNPLANNED, Problem, plan_symmetric
 from ._tolerance import Tolerance
 
 
@@ -23,8 +23,8 @@ def dense_pairs(
     if len(matrix) > LARGEST_UNPLANNED:
         in_place = matrix.dtype.char == ("f" if single else "d")
         problem = Problem(len(matrix), 0, tolerance.rtol, single, in_place=in_place)
-        if budget := symmetric_budget(problem, count):
-            iteration = Iteration(Square(matrix, True), problem, tolerance, stopping, budget=budget)
+        if direct := plan_symmetric(problem, count):
+            iteration = Iteration(Square(matrix, True), problem, tolerance, stopping, direct=direct)
             try:
                 return iteration.largest(count)
             except TooSlow:

@@ -72,20 +72,23 @@ def _lanczos(solver: _Solver, locked: Array, sizes: LanczosSizes) -> Array:
     while True:
         current, size = slice(size, size + block), size + block
         images = solver.images(basis[:, current])
-        projected[current, :size] = images.T @ basis[:, :size]
+        projected[current, current] = images.T @ basis[:, current]
         pending = solver.orthonormalized(images, vectors[:, : len(locked) + size])
+        coupling, coupled = pending.T @ images, current
         is_full = size + block > capacity
         if is_full or solver.steps >= report_at:
             values, ritz = _ritz_pairs(projected[:size, :size], min(size, kept))
-            residuals = pending.T @ images @ ritz[current]
+            residuals = coupling @ ritz[current]
             more, accepted = solver.report(values, residuals, projected[:size, :size])
             if more == 0:
                 return np.asarray(ritz[:, :accepted].T @ basis[:, :size].T)
             report_at = solver.steps + more
             if is_full:
                 basis[:, :kept], size = basis[:, :size] @ ritz, kept
-                projected[:kept, :kept] = np.diag(values)
+                projected = np.diag(np.pad(values, (0, capacity - kept)))
+                coupling, coupled = residuals, slice(kept)
         basis[:, size : size + block] = pending
+        projected[size : size + block, coupled] = coupling
 
 
 def _block_power(solver: _Solver, locked: Array, start: Array, block: int) -> Array:
