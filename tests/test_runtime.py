@@ -1,6 +1,7 @@
 """Backends, threads, forks, interrupts and memory."""
 
 import ctypes
+import mmap
 import os
 import platform
 import subprocess
@@ -12,7 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+import scipy.sparse
+from numpy.testing import assert_allclose, assert_array_equal
 
 import semiaxis as sx
 from matrices import correlated, gaussian, sparse_counts, symmetric, with_singular_values
@@ -320,7 +322,37 @@ def test_more_than_two_to_the_31_elements(native_backend):
     X = np.lib.stride_tricks.sliding_window_view(pattern, 16)
     periods = np.full(256, rows // 256) + (np.arange(256) < rows % 256)
     truth = np.cov(X[:256], rowvar=False, fweights=periods)
-    np.testing.assert_allclose(sx.covariance(X), truth, rtol=1e-12)
+    assert_allclose(sx.covariance(X), truth, rtol=1e-12)
+
+
+def repeated_in_memory(pattern, repeats):
+    """The same pages mapped again and again, so that a huge array costs no memory."""
+    map_fixed, libc = 0x10, ctypes.CDLL(None)
+    libc.mmap.restype = ctypes.c_void_p
+    libc.mmap.argtypes = [ctypes.c_void_p, ctypes.c_size_t, *[ctypes.c_int] * 3, ctypes.c_long]
+    space = mmap.mmap(-1, pattern.nbytes * repeats, mmap.MAP_PRIVATE, mmap.PROT_READ)
+    array = np.frombuffer(space, pattern.dtype)
+    with open(os.memfd_create("pattern"), "wb") as file:
+        pattern.tofile(file)
+        for start in range(array.ctypes.data, array.ctypes.data + array.nbytes, pattern.nbytes):
+            flags = mmap.MAP_SHARED | map_fixed
+            assert (
+                libc.mmap(start, pattern.nbytes, mmap.PROT_READ, flags, file.fileno(), 0) == start
+            )
+    return array
+
+
+@on_linux
+@with_native
+def test_more_than_two_to_the_31_stored_entries():
+    rows, cols = 2052, 2**20
+    period = np.random.default_rng(0).integers(0, 100, (3, cols), np.int8)
+    X = scipy.sparse.csr_array((rows, cols), dtype=np.int8)
+    X.data = repeated_in_memory(period.ravel(), rows // 3)
+    X.indices = repeated_in_memory(np.arange(cols, dtype=np.int32), rows)
+    X.indptr = np.arange(rows + 1) * cols
+    pca = sx.PCA(1, center=False).fit(period)
+    assert_allclose(pca.transform(X), np.tile(pca.transform(period), (rows // 3, 1)), rtol=1e-10)
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "float16", ">f8"])

@@ -225,11 +225,11 @@ SEMIAXIS_INLINE void add_to_doubles(Vec<float> values, double* sums) {
 }
 
 // Starts to bring a cache line nearer. It may lie outside the array, so the sum is of integers.
+// GCC drops calls to a function that only prefetches, so such a function must be forced inline.
 SEMIAXIS_INLINE void prefetch([[maybe_unused]] const void* base, [[maybe_unused]] Index bytes = 0) {
 #ifdef __GNUC__
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::intptr_t>(base) + bytes));
-  asm volatile("");  // GCC deletes a loop that does nothing but prefetch.
 #endif
 }
 

@@ -111,13 +111,15 @@ class SparseBands {
   template <class Integer>
   SEMIAXIS_INLINE void prefetch_entries(const Integer* indices, Range entries) const {
     const Index count = std::min(entries.size, tuning::kStagedEntries);
-    const auto fetch = [&](const void* array, Index size) {
-      for (Index byte = 0; byte < count * size + kCacheLine; byte += kCacheLine) {
-        prefetch(array, entries.start * size + byte);
-      }
-    };
-    fetch(indices, sizeof(Integer));
-    fetch(matrix_.values.data, std::min<Index>(matrix_.values.col_stride, sizeof(double)));
+    prefetch_array(indices, {entries.start, count}, sizeof(Integer));
+    prefetch_array(matrix_.values.data, {entries.start, count},
+                   std::min<Index>(matrix_.values.col_stride, sizeof(double)));
+  }
+
+  static SEMIAXIS_INLINE void prefetch_array(const void* array, Range entries, Index size) {
+    for (Index byte = 0; byte < entries.size * size + kCacheLine; byte += kCacheLine) {
+      prefetch(array, entries.start * size + byte);
+    }
   }
 
   SparseView matrix_;

@@ -128,14 +128,20 @@ void multiply_band(const SparseBands& bands, Index band, Rows<double> by_line,
 
 void add_band_product(const SparseBands& bands, Index band, Rows<double> right,
                       Rows<double> result) {
-  if (bands.matrix().lines_are_rows) return multiply_band<true>(bands, band, result, right);
-  multiply_band<false>(bands, band, right, result);
+  if (bands.matrix().lines_are_rows) {
+    multiply_band<true>(bands, band, result, right);
+  } else {
+    multiply_band<false>(bands, band, right, result);
+  }
 }
 
 void add_transposed_band_product(const SparseBands& bands, Index band, Rows<double> right,
                                  Rows<double> result) {
-  if (bands.matrix().lines_are_rows) return multiply_band<false>(bands, band, right, result);
-  multiply_band<true>(bands, band, result, right);
+  if (bands.matrix().lines_are_rows) {
+    multiply_band<false>(bands, band, right, result);
+  } else {
+    multiply_band<true>(bands, band, result, right);
+  }
 }
 
 }  // namespace semiaxis

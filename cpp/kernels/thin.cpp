@@ -85,8 +85,9 @@ SEMIAXIS_INLINE void add_combination_tile(Lines<T> lines, Rows<const T> factors,
                                         add_to_doubles(sum, sums[c] + v * kLanes<T>);
                                       } else {
                                         const auto values = sum.to_array();
-                                        for (Index j = 0; j < sums.cols; ++j)
+                                        for (Index j = 0; j < sums.cols; ++j) {
                                           sums[c][j] += values[j];
+                                        }
                                       }
                                     });
 }

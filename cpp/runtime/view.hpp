@@ -69,7 +69,7 @@ struct Rows {
 
   T* operator[](Index row) const { return data + row * stride; }
 
-  // NOLINTNEXTLINE(google-explicit-constructor): as T* converts to const T*.
+  // NOLINTNEXTLINE(misc-explicit-constructor): as T* converts to const T*.
   operator Rows<const T>() const { return {data, rows, cols, stride}; }
 
   [[nodiscard]] Rows block(Range row_range, Range col_range) const {

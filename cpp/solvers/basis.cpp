@@ -105,7 +105,7 @@ void Basis::load(Index first, const View& source) {
 
 void Basis::draw(Range rows) {
   // Offset by the row, so that a basis behind other locked vectors starts elsewhere.
-  const Index first = (draws_ + (rows.start << 16)) * vectors_.cols;
+  const Index first = (draws_ + rows.start * 65536) * vectors_.cols;
   draws_ += rows.size;
   for_each_span(work_of(rows.size, 32), [&](Index /*number*/, Range span) {
     for (Index i = 0; i < rows.size; ++i) {

@@ -36,7 +36,10 @@ void FusedGram::apply(Rows<double> vectors, Rows<double> images) {
   const double* shift = terms_.cols.shift.data();
   const double* scale = terms_.cols.scale.data();
   for_each_group(vectors, images, most_vectors_, [&](Rows<double> in, Rows<double> out) {
-    if (is_plain_) return multiply(in, out);
+    if (is_plain_) {
+      multiply(in, out);
+      return;
+    }
     const int threads = threads_for(in.rows, work_of(in.rows, size(), tuning::kReadCost));
     const Index stride = padded_stride<double>(size());
     const Rows<double> staged{scaled_.reserve(in.rows * stride), in.rows, size(), stride};
@@ -49,8 +52,9 @@ void FusedGram::apply(Rows<double> vectors, Rows<double> images) {
     multiply(staged, out);
     parallel_for(in.rows, threads, [&](Index c, int /*seat*/) {
       double along = 0;
-      for (Index task = 0; task < tasks_; ++task)
+      for (Index task = 0; task < tasks_; ++task) {
         along += along_row_shift_[task * most_vectors_ + c];
+      }
       for_each_vector<double>({0, size()}, [&](auto at) {
         const auto centred = mul_add(Vec<double>::all(-along), at.load(shift), at.load(out[c]));
         at.store(out[c], scaled(centred, at.load(scale)));

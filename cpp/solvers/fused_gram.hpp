@@ -31,13 +31,13 @@ class FusedGram : public Operator {
   // `multiply` gets at most `most_vectors` at a time, and shares them among `tasks` tasks.
   FusedGram(OuterTerms terms, Index tasks, Index most_vectors);
 
-  // Must call `adjust` on each band of X V before it multiplies that by X'.
-  virtual void multiply(Rows<double> vectors, Rows<double> images) = 0;
-
   // `scores` has a row for each of `rows`, and a column for each vector.
   void adjust(Index task, Range rows, Rows<double> scores);
 
  private:
+  // Must call `adjust` on each band of X V before it multiplies that by X'.
+  virtual void multiply(Rows<double> vectors, Rows<double> images) = 0;
+
   OuterTerms terms_;
   bool is_plain_;
   Index tasks_;

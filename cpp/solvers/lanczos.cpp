@@ -67,8 +67,9 @@ class Lanczos {
       for (Index j = size_ - sizes_.block; j < size_; ++j) {
         add_multiple(projected_[size_ + i][j], ritz[j], coupling[i], ritz.cols);
       }
-      for (Index c = 0; c < ritz.cols; ++c)
+      for (Index c = 0; c < ritz.cols; ++c) {
         progress_.residuals[c] += coupling[i][c] * coupling[i][c];
+      }
     }
     for (double& residual : progress_.residuals) residual = std::sqrt(residual);
     return coupling;
