@@ -42,11 +42,19 @@ def test_the_svd_at_any_shape_and_scale(shape, factor, center):
         assert_triplets(result, standardized(A, center), k, "float64")
 
 
-def test_centring_is_as_accurate_as_the_products_allow():
-    A = correlated(300, 140) + 1e6
-    S = sx.truncated_svd(aslinearoperator(A), 3, center=True).S
-    assert_allclose(S, np.linalg.svd(standardized(A))[1][:3], rtol=1e-7)
-    assert sx.truncated_svd(aslinearoperator(np.full((300, 140), 0.1)), 3, center=True).S[0] < 1e-12
+@pytest.mark.parametrize("mean", [3, 3e3, 1e5])
+def test_a_float32_matrix_with_large_means(mean):
+    A = (gaussian(500, 160) + mean).astype("float32")
+    result = sx.truncated_svd(aslinearoperator(A), 3, center=True)
+    assert_triplets(result, standardized(A), 3, "float32")
+
+
+def test_means_that_drown_the_products_raise_unless_a_tolerance_allows():
+    A = gaussian(500, 160) + 1e10
+    with pytest.raises(sx.ConvergenceError, match="very large means"):
+        sx.truncated_svd(aslinearoperator(A), 3, center=True)
+    S = sx.truncated_svd(aslinearoperator(A), 3, center=True, tol=1e-4).S
+    assert_allclose(S, np.linalg.svd(standardized(A))[1][:3], rtol=1e-4)
 
 
 class Bare:

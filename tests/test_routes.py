@@ -41,12 +41,17 @@ def test_hard_spectra(container, solver, spectrum, shape, dtype):
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
-@pytest.mark.parametrize("spectrum", [name for name in SPECTRA if name != "one-just-above-equal"])
+@pytest.mark.parametrize("spectrum", SPECTRA)
 def test_block_power_on_hard_spectra(spectrum, dtype):
     X, Z, truth = problem(spectrum, "tall", dtype)
     pca = sx.PCA(24, svd_solver="power").fit(X)
     assert pca.solver_ == "power"
     assert_svd_contract(pca.singular_values_, pca.components_, Z, truth)
+
+
+def test_block_power_on_a_cluster_larger_than_its_block():
+    X = np.diag(np.append(1 + 1e-3 * np.linspace(1, 0, 30), np.linspace(0.5, 0, 120)))
+    assert_pca_contract(sx.PCA(2, svd_solver="power").fit(X), X)
 
 
 @pytest.mark.parametrize("solver", ["auto", "randomized"])

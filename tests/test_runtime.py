@@ -260,15 +260,20 @@ def test_ctrl_c_stops_an_iteration_that_would_take_hours(call):
     assert output_of(code) == "[1.]"
 
 
+@on_linux
 @with_native
-def test_exiting_while_a_daemon_thread_iterates():
-    code = """
-        import threading, time, semiaxis as sx, scipy.sparse
+@pytest.mark.parametrize("size", [9000, 1_000_000])
+def test_exiting_while_a_daemon_thread_iterates(size):
+    """The process lingers in an exit handler, so that a long step ends after Python has."""
+    code = f"""
+        import ctypes, threading, time, semiaxis as sx, scipy.sparse
         from scipy.sparse.linalg import aslinearoperator
-        line = scipy.sparse.diags_array([1.0, 1.0], offsets=[-1, 1], shape=(9000, 9000))
-        for A in (line, aslinearoperator(line)):
-            threading.Thread(target=sx.top_eigh, args=(A, 2), daemon=True).start()
-        time.sleep(0.2)
+        libc = ctypes.CDLL(None)
+        getattr(libc, "__cxa_atexit")(libc.usleep, ctypes.c_void_p(900_000), None)
+        line = scipy.sparse.diags_array([1.0, 1.0], offsets=[-1, 1], shape=({size}, {size}))
+        for A in (line.tocsr(), aslinearoperator(line)):
+            threading.Thread(target=sx.top_eigh, args=(A, 20), daemon=True).start()
+        time.sleep(0.5)
         print("done")
     """
     assert output_of(code) == "done"

@@ -113,7 +113,7 @@ def test_every_dtype(dtype, form):
 def test_enough_entries_for_many_bands(form, shape):
     X = sparse_counts(*shape, 0.4).asformat(form)
     assert_like_dense(X, X.toarray(), k=20)
-    assert_triplets(sx.truncated_svd(X, 43, center=True), standardized(X), 43, "float64")
+    assert_triplets(sx.truncated_svd(X, 75, center=True), standardized(X), 75, "float64")
 
 
 @pytest.mark.parametrize("form", ["csr", "csc"])
@@ -153,6 +153,32 @@ def test_one_hot_columns_have_null_directions_that_whitening_leaves_out():
     pca = sx.PCA(whiten=True).fit(X)
     assert_pca_contract(pca, X)
     assert_allclose(pca.transform(X).var(axis=0, ddof=1), [1] * 147 + [0] * 3, atol=1e-9)
+
+
+@pytest.mark.parametrize("form", ["csr", "csc", "dense", "wide", "operator"])
+def test_many_equal_rows_leave_null_directions_null(form):
+    values = np.tile(gaussian(20), (100_000, 1))
+    values[:2500] = 0
+    values = values.T if form == "wide" else values
+    X = scipy.sparse.csc_array(values) if form == "csc" else scipy.sparse.csr_array(values)
+    if form == "operator":
+        S = sx.truncated_svd(scipy.sparse.linalg.aslinearoperator(X), 3, center=True).S
+    else:
+        pca = sx.PCA(3, whiten=True, svd_solver="arpack").fit(values if form == "dense" else X)
+        assert not pca.transform(X)[:, 1:].any()
+        S = pca.singular_values_
+    assert_allclose(S[0], np.linalg.norm(standardized(values)), rtol=1e-10)
+    assert S[1] <= 50 * np.finfo(float).eps * S[0]
+
+
+def test_a_model_with_large_means_does_not_fill_in_new_rows():
+    X, pca = sparse_counts(2000, 1500, 0.002), sx.PCA(3).fit(100 + gaussian(20, 1500))
+    tracemalloc.start()
+    scores = pca.transform(X)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2000 * 1500 * 8 / 20
+    assert_allclose(scores, pca.transform(X.toarray()), rtol=1e-10)
 
 
 @pytest.mark.parametrize("solver", ["auto", "arpack", "power"])

@@ -49,3 +49,8 @@ def test_matrices_of_exact_structure(A):
 
 def test_the_singular_values_multiply_to_the_stretch_of_areas():
     assert_allclose(checked_svd(np.array([[3.0, 1], [0, 2]]), 2).prod(), 6, rtol=1e-15)
+
+
+@pytest.mark.parametrize(("dtype", "value"), [("float32", 3e38), ("float64", 1e308)])
+def test_a_singular_value_out_of_range_is_infinite(dtype, value):
+    assert sx.truncated_svd(np.full((3, 3), value, dtype), 1).S[0] == np.inf

@@ -80,6 +80,14 @@ def test_every_copy_of_an_eigenvalue_of_a_graph_with_equal_components(copies):
     assert_top_pairs(A, sx.top_eigh(A, 2 * copies + 3), 2 * copies + 3)
 
 
+@pytest.mark.parametrize("members", [30, 90])
+@pytest.mark.parametrize("k", [1, 5])
+def test_a_tight_cluster_far_larger_than_k(members, k):
+    values = np.append(1 + 1e-6 * np.linspace(1, 0, members), np.linspace(0.9, 0, 500))
+    A = scipy.sparse.diags_array(values)
+    assert_top_pairs(A, sx.top_eigh(A, k), k, values)
+
+
 def test_the_laplacian_of_a_grid():
     line = scipy.sparse.diags_array([-1.0, 2, -1], offsets=[-1, 0, 1], shape=(40, 40))
     A, waves = scipy.sparse.kronsum(line, line), 2 - 2 * np.cos(np.arange(1, 41) * np.pi / 41)

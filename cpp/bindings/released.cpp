@@ -18,6 +18,9 @@ namespace py = pybind11;
 // Only this thread runs signal handlers, so only it has a reason to take the GIL back early.
 std::atomic<unsigned long> main_thread{0};
 
+// Kept, because PyGILState_Ensure would make a new one, and crash, once Python has shut down.
+thread_local PyThreadState* released_state = nullptr;
+
 void raise_pending_signal() {
   run_with_gil([] {
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
@@ -62,13 +65,13 @@ void track_main_thread() {
 void run_with_gil(const std::function<void()>& action) {
   std::exception_ptr failure;
   ParkIfUnwound guard;
-  const PyGILState_STATE state = PyGILState_Ensure();
+  PyEval_RestoreThread(released_state);
   try {
     action();
   } catch (const std::exception&) {  // Not the forced unwinding, which the guard stops.
     failure = std::current_exception();
   }
-  PyGILState_Release(state);
+  released_state = PyEval_SaveThread();
   guard.armed = false;
   if (failure) std::rethrow_exception(failure);
 }
@@ -77,6 +80,7 @@ void run_released(int threads, const std::function<void()>& work) {
   const bool is_main = PyThread_get_thread_ident() == main_thread;
   std::exception_ptr failure;
   PyThreadState* state = PyEval_SaveThread();
+  released_state = state;
   try {
     const DefaultFloatingPoint mode;
     const ExecutionScope scope(threads, is_main ? raise_pending_signal : nullptr);

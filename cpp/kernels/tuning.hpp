@@ -84,9 +84,11 @@ inline constexpr Index kBasisGroup = 8;
 inline constexpr Index kBasisColumns = 1024;
 inline constexpr Index kBasisTasks = 64;
 
-// Sparse products: a cache line of vectors, the most in a pass, and values converted at a time.
+// Sparse products: a cache line of vectors, the most in a pass of an operator and of a projection,
+// and values converted at a time.
 inline constexpr Index kSparseWidth = 8;
 inline constexpr Index kSparseVectors = 16;
+inline constexpr Index kSparseProjectedVectors = 64;
 inline constexpr Index kStagedEntries = 512;
 
 // Bands of a sparse matrix: the most, and their least entries in all and for each column.

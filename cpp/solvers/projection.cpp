@@ -22,6 +22,32 @@ bool is_finite(Rows<T> matrix) {
   return true;
 }
 
+template <class T>
+bool project_bands(const SparseBands& bands, const View& matrix, const double* bias,
+                   Rows<T> result) {
+  const Index width = sparse_width(matrix.cols);
+  const Range cols{0, matrix.cols};
+  Buffer<double> storage(matrix.rows * width, 0.0);
+  const Rows<double> right{storage.data(), matrix.rows, width, width};
+  copy_matrix(matrix, right.block({0, matrix.rows}, cols));
+
+  const int threads = threads_for(
+      bands.count(), work_of(bands.matrix().entries() + result.rows, width + tuning::kReadCost));
+  std::vector<Buffer<double>> scratch(threads);
+  std::atomic<bool> finite{true};
+  parallel_for(bands.count(), threads, [&](Index band, int seat) {
+    check_interrupt();
+    const Range rows = bands.rows(band);
+    const Rows<double> sums{scratch[seat].reserve(rows.size * width), rows.size, width, width};
+    fill(flattened(sums), 0.0);
+    add_band_product(bands, band, right, sums);
+    for (Index i = 0; i < rows.size; ++i) add_multiple(1.0, bias, sums[i], matrix.cols);
+    convert(sums.block({0, rows.size}, cols).view(), result.slice(rows));
+    if (!is_finite(result.slice(rows))) finite = false;
+  });
+  return finite;
+}
+
 }  // namespace
 
 template <class T>
@@ -38,28 +64,17 @@ bool project(const Operand<T>& operand, const View& matrix, const T* bias, Rows<
 
 template <class T>
 bool project(const SparseView& sparse, const View& matrix, const double* bias, Rows<T> result) {
-  if (matrix.cols == 0) return true;
-  const Index width = sparse_width(matrix.cols);
-  const Range cols{0, matrix.cols};
-  Buffer<double> storage(matrix.rows * width, 0.0);
-  const Rows<double> right{storage.data(), matrix.rows, width, width};
-  copy_matrix(matrix, right.block({0, matrix.rows}, cols));
-
   const SparseBands bands = SparseBands::for_rows(sparse);
-  const int threads = threads_for(
-      bands.count(), work_of(sparse.entries() + sparse.rows, width + tuning::kReadCost));
-  std::vector<Buffer<double>> scratch(threads);
-  std::atomic<bool> finite{true};
-  parallel_for(bands.count(), threads, [&](Index band, int seat) {
-    const Range rows = bands.rows(band);
-    const Rows<double> sums{scratch[seat].reserve(rows.size * width), rows.size, width, width};
-    fill(flattened(sums), 0.0);
-    add_band_product(bands, band, right, sums);
-    for (Index i = 0; i < rows.size; ++i) add_multiple(1.0, bias, sums[i], matrix.cols);
-    convert(sums.block({0, rows.size}, cols).view(), result.slice(rows));
-    if (!is_finite(result.slice(rows))) finite = false;
-  });
-  return finite;
+  // A band of a matrix stored by columns may be long, so its sums must be narrow.
+  const Index step = even_piece(matrix.cols, tuning::kSparseProjectedVectors, tuning::kSparseWidth);
+  for (Index first = 0; first < matrix.cols; first += step) {
+    const Range cols = Range{0, matrix.cols}.part(first, step);
+    if (!project_bands(bands, matrix.block({0, matrix.rows}, cols), bias + first,
+                       result.block({0, result.rows}, cols))) {
+      return false;
+    }
+  }
+  return true;
 }
 
 template bool project(const SparseView&, const View&, const double*, Rows<float>);

@@ -30,12 +30,13 @@ def _takes_blocks(operator: Any, method: str) -> bool:
 
 
 class LinearMap:
-    """Products with float64 columns. The operator itself gets them in its own precision."""
+    """Products with float64 columns. The operator gets them in float32 while ``single`` is set."""
 
     def __init__(self, operator: Any, name: str) -> None:
         self._operator, self._name = operator, name
         self.shape: tuple[int, int] = (int(operator.shape[0]), int(operator.shape[1]))
         self.dtype = np.dtype(getattr(operator, "dtype", None))
+        self.single = precision_of(self).single
         self.takes_blocks = _takes_blocks(operator, "matmat")
 
     def forward(self, columns: Array) -> Array:
@@ -53,7 +54,7 @@ class LinearMap:
 
     def _multiply(self, prefix: str, length: int, columns: Array) -> Array:
         # Copies, since the operator may work in place or reuse the array that it returns.
-        dtype = precision_of(self).dtype
+        dtype = np.float32 if self.single else np.float64
         if _takes_blocks(self._operator, prefix + "matmat"):
             given = np.array(columns, dtype, order="C")
             return self._call(prefix + "matmat", given, (length, columns.shape[1]))

@@ -98,7 +98,8 @@ class PCA:
         Zeros if ``center`` is False.
     scale_ : ndarray of shape (n_features_in_,) or None
     noise_variance_ : float
-        The mean variance of the ``n_features_in_ - n_components_`` directions left out.
+        The mean variance of the ``n_features_in_ - n_components_`` directions left out. If they
+        hold only a tiny share of the total, it is accurate to about 1%.
     n_components_, n_samples_, n_features_in_ : int
     solver_ : str
         "lanczos", "power", "gram" or "row_gram". The last two are prefixed by "refined_" or

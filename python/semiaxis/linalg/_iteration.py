@@ -1,8 +1,8 @@
 """The largest eigenpairs of a symmetric operator, by runs of a block solver.
 
 One run is usually enough. Otherwise its trusted pairs are locked, and the next run starts afresh
-in the space that is left: for values far smaller than these, for more copies of a repeated one, or
-until a share of the trace is reached.
+in the space that is left: for values far smaller than these, for more copies of a repeated one,
+with more vectors after a stall, or until a share of the trace is reached.
 """
 
 import math
@@ -23,6 +23,11 @@ PRODUCT_ROUNDING = 4
 
 LANCZOS_STEPS_PER_DIMENSION = 2
 LEAST_STEP_LIMIT = 10_000
+
+# After so many steps with little progress, a run starts again with more vectors, if they fit.
+STALL_STEPS = 200
+GROWTH = 3
+MOST_GROWN_ELEMENTS = 1 << 27
 
 # Vectors in each half of a trace estimate: its standard error is at most about 1 / this.
 TRACE_VECTORS = 96
@@ -67,6 +72,7 @@ class Iteration:
         self._polished = 0
         self.norm = 0.0  # Of the operator, as far as it has shown.
         self._least_block = 0
+        self._room = 1
         self._failure: str | None = None
 
     def lock(self, values: Array, vectors: Array) -> None:
@@ -123,14 +129,25 @@ class Iteration:
     def _run(self, count: int) -> None:
         self._polish()
         space = self._problem.side - len(self._values)
+        room = self._room
         if self._by_power:
-            block, sizes = min(space, 8 * math.ceil(max(2 * count, count + 8) / 8)), None
+            block, sizes = min(space, 8 * math.ceil((count + room * max(count, 8)) / 8)), None
         else:
             block = max(lanczos_plan(self._problem, count)[1], min(self._least_block, count + 1))
-            sizes = lanczos_sizes(count, block, space)
+            sizes = lanczos_sizes(count, block, space, room)
             block = space if sizes is None else block
+        held = 2 * block if sizes is None else sizes.capacity
+        can_grow = GROWTH * held * self._problem.side <= MOST_GROWN_ELEMENTS
+        stall_steps = STALL_STEPS * room if can_grow else math.inf
         judge = Judge(
-            self._problem, self._tolerance, self._rounding, self._budget, self.norm, count, block
+            self._problem,
+            self._tolerance,
+            self._rounding,
+            self._budget,
+            self.norm,
+            count,
+            block,
+            stall_steps,
         )
         kernels, threads = active()
         if sizes is None:
@@ -149,7 +166,9 @@ class Iteration:
                 f"{'block power' if self._by_power else 'Lanczos'} iteration {judge.failure}"
             )
         if judge.needs_larger_block:
-            self._least_block = 3 * block
+            self._least_block = GROWTH * block
+        if judge.has_stalled:
+            self._room *= GROWTH
 
     def _polish(self) -> None:
         """One more product clears the new locked vectors of the directions of far smaller values.

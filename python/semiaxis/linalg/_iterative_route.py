@@ -2,11 +2,16 @@
 
 import numpy as np
 
-from .._precision import DOUBLE, SINGLE
+from .._precision import DOUBLE, SINGLE, Array, precision_of
 from ._iteration import PRODUCT_ROUNDING, Iteration
 from ._planner import Direct
+from ._products import project
 from ._request import REMAINDER_MARGIN, SINGLE_RANGE, Request, Spectrum, as_squares
 from ._standardize import Standardized
+from ._unsquared import unsquared, without_direction
+
+# Squares above this share of the largest are allowed far more error than long sums drift by.
+SMALL_SQUARE = 1e-8
 
 
 def _suits_single(data: Standardized, total: float) -> bool:
@@ -16,6 +21,18 @@ def _suits_single(data: Standardized, total: float) -> bool:
     return data.scatter.exponents is None and all(
         SINGLE_RANGE[0] < magnitude < SINGLE_RANGE[1] for magnitude in magnitudes
     )
+
+
+def _images(request: Request, data: Standardized, columns: Array) -> Array | None:
+    """The products on the longer side, with what rounding left of the means taken out too."""
+    operand = data.operand
+    samples = np.ones(operand.shape[0]) if operand.roots is None else operand.roots
+    if request.is_wide:
+        return project(
+            operand.T, without_direction(columns.copy(), samples) if request.center else columns
+        )
+    images = project(operand, columns)
+    return without_direction(images, samples) if request.center and images is not None else images
 
 
 def complete(
@@ -32,6 +49,9 @@ def complete(
         pairs = iteration.largest(keep)
     else:
         pairs = iteration.share(keep * total, max(rank_limit, 1) if total > 0 else 1)
+    has_small_values = len(pairs.values) > 1 and pairs.values[-1] < SMALL_SQUARE * pairs.values[0]
+    if has_small_values and not precision_of(request.X).single:
+        pairs = unsquared(pairs, _images(request, data, pairs.vectors.T))
     pairs = as_squares(pairs, rank_limit)
     count = len(pairs.values)
     rest = max(total - float(pairs.values.sum()), 0.0) if count < rank_limit else 0.0

@@ -33,6 +33,9 @@ SLOW_START = 4.8
 # The share of the direct route's cost to spend whatever the outlook, which starts unreliable.
 PATIENCE = 0.08
 
+# A run has stalled if its residuals do not shrink by this within so many steps.
+PROGRESS = 10
+
 
 class TooSlow(Exception):
     """A direct route would finish sooner."""
@@ -55,8 +58,9 @@ def _shortfall(residuals: Array, limits: Array) -> float:
 class Judge:
     """Accepts the ``count`` largest pairs, or fewer if this run cannot vouch for the rest.
 
-    That happens in two ways. Rounding error goes with the largest value in the space, so it hides
-    far smaller ones. And a block of b vectors finds at most b copies of an eigenvalue.
+    That happens in three ways. Rounding error goes with the largest value in the space, so it hides
+    far smaller ones. A block of b vectors finds at most b copies of an eigenvalue. And a run stalls
+    on a cluster that is larger than what a restart keeps.
     """
 
     def __init__(
@@ -68,13 +72,15 @@ class Judge:
         norm: float,
         count: int,
         block: int,
+        stall_steps: float,
     ) -> None:
         self._problem, self._tolerance, self._rounding = problem, tolerance, rounding
         self._budget, self._count, self._block = budget, count, block
         self._steps = 0
         self.norm = norm  # Of the whole operator, as far as it is known.
         self.values: Array = np.empty(0)
-        self.needs_larger_block = False
+        self.needs_larger_block = self.has_stalled = False
+        self._stall_steps, self._milestone = stall_steps, (0, math.inf)
         self.failure: str | None = None
 
     def whole_space(self, values: Array, _: Array, norm: float, steps: int) -> tuple[int, int]:
@@ -116,6 +122,11 @@ class Judge:
                 f"{shortfall:.2g} times its tolerance. Raise max_iter or tol"
             )
             return self._accept(values, self._count)
+        if shortfall < self._milestone[1] / PROGRESS:
+            self._milestone = (steps, shortfall)
+        if steps > self._milestone[0] + self._stall_steps:
+            self.has_stalled = True
+            return self._accept(values, 0)
         return min(self._steps_to_next_report(values, count, shortfall), left), 0
 
     def _begin(self, values: Array, norm: float, steps: int) -> tuple[Array, float]:

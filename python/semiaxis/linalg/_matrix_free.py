@@ -15,6 +15,10 @@ from .._precision import Array, precision_of
 from ._iteration import Iteration, Pairs
 from ._planner import Problem
 from ._tolerance import Tolerance
+from ._unsquared import unsquared
+
+# How many times the Frobenius norm of the centred matrix that of the means may be in float32.
+LARGEST_SINGLE_MEANS = 2
 
 
 def _length(array: Array) -> float:
@@ -46,7 +50,7 @@ def _largest_pairs(
         operator.size,
         max(A.shape) if tolerance.squared else 0,
         tolerance.rtol,
-        precision_of(A).single,
+        A.single,
         callback="blocks" if A.takes_blocks else "vectors",
     )
     iteration = Iteration(operator, problem, tolerance, stopping)
@@ -57,8 +61,8 @@ def _largest_pairs(
     allowed = float(tolerance.allowed(np.array(iteration.norm), iteration.norm))
     if pairs.failure is None and worst > allowed:
         return pairs._replace(
-            failure=f"a residual is {worst / allowed:.2g} times its tolerance: A is not linear, "
-            "or its products are not accurate enough. Raise tol"
+            failure="a residual is beyond its tolerance: A is not linear, or its products round "
+            "too much, as they do beside very large means. Raise tol"
         )
     return pairs
 
@@ -88,13 +92,15 @@ def operator_svd(
     def backward(columns: Array) -> Array:
         return A.backward(centred(columns)) * unit
 
-    if center:
-        # The operator rounds before the means are out.
+    if center and A.single:
+        # The operator rounds before the means are out. In float64 it may round less.
         means = A.backward(np.full((rows, 1), rows**-0.5)) * unit
-        tolerance = tolerance._replace(least_norm=_length(means) ** 2)
+        spread = _length(backward(_probe(rows, 2))) * math.sqrt(rows)
+        A.single = _length(means) <= LARGEST_SINGLE_MEANS * spread
     first, second = (backward, forward) if rows < cols else (forward, backward)
     gram = Callback(min(A.shape), lambda columns: second(first(columns)))
     pairs = _largest_pairs(A, gram, count, tolerance, stopping)
+    pairs = unsquared(pairs, first(pairs.vectors.T))
 
     kernels, threads = active()
     right = pairs.vectors
@@ -102,4 +108,6 @@ def operator_svd(
         right = kernels.orthonormalize(backward(right.T), threads)
     Vh = kernels.oriented(right, precision.single)
     U = kernels.orthonormalize(forward(Vh.T), threads).T
-    return U, np.ldexp(np.sqrt(np.maximum(pairs.values, 0)), exponent), Vh, pairs.failure
+    with np.errstate(over="ignore"):
+        S = np.ldexp(np.sqrt(np.maximum(pairs.values, 0)), exponent)
+    return U, S, Vh, pairs.failure

@@ -99,10 +99,10 @@ def typical_steps(count: int, block: int, rtol: float) -> float:
     return 1.5 + count / block + 0.62 * steps_to_gain(100 / min(rtol, 1), block / count)
 
 
-def lanczos_sizes(count: int, block: int, space: int) -> LanczosSizes | None:
-    """None if the basis would fill the space."""
-    kept = count + 4 * block
-    capacity = min(kept + max(12 * block, count), space - block)
+def lanczos_sizes(count: int, block: int, space: int, room: int = 1) -> LanczosSizes | None:
+    """None if the basis would fill the space. ``room`` multiplies the spare vectors."""
+    kept = count + 4 * block * room
+    capacity = min(kept + max(12 * block, kept - 4 * block), space - block)
     if capacity < kept + 4 * block:
         return None
     return LanczosSizes(block, kept, capacity, min(math.ceil(count / block) + 1, FIRST_REPORT))

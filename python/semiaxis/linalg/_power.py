@@ -146,7 +146,8 @@ def power_iteration(
                 iterations=run.iterations + check.iterations,
                 history=np.vstack([run.history, check.history]),
             )
-    result = _result(run, history, precision)
+    with np.errstate(over="ignore"):
+        result = _result(run, history, precision)
     if not run.converged:
         raise ConvergenceError(
             f"power iteration did not converge in {limit} iterations: the residual (at best "

@@ -126,6 +126,12 @@ def conditioned(operand: Operand, deviations: Array) -> Operand:
         mean = mean / moved
         shift = np.where(np.abs(mean) / HEAVY_MEAN > deviations * applied, mean, 0)
         if shift.any():
+            # In new rows the column may be far from full. It is then far from its mean too.
+            rows = np.ones(X.shape[0]) if roots is None else roots**2
+            pattern = X._replace(values=np.broadcast_to(1.0, len(X.values)))
+            kernels, threads = active()
+            shift[kernels.sparse_totals(pattern, rows, threads)[:, 0] < rows.sum() / 2] = 0
+        if shift.any():
             X = _shifted(X, shift, roots)
         mean = (mean - shift) + (0 if mean_low is None else mean_low / moved)
     return Operand(X, None, mean, None, scale * moved, roots, transposed)

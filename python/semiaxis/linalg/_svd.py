@@ -34,7 +34,8 @@ def _stored_svd(request: Request) -> tuple[Array, Array, Array, str | None]:
     Vh = spectrum.directions(precision_of(request.X))
     # Taken from the final Vh, so that its signs carry over and A v = s u holds for each pair.
     U = orthonormal_images(spectrum.data.operand, Vh, spectrum.single).T
-    S = np.ldexp(np.sqrt(spectrum.pairs.values), spectrum.data.exponent)
+    with np.errstate(over="ignore"):
+        S = np.ldexp(np.sqrt(spectrum.pairs.values), spectrum.data.exponent)
     return U, S, Vh, spectrum.pairs.failure
 
 
@@ -91,7 +92,8 @@ def truncated_svd(
             raise non_finite_error(data, "A") from None
     else:
         U, S, Vh, failure = _stored_svd(Request(data, k, center, stopping, name="A"))
-    result = SVDResult(U.astype(Vh.dtype, copy=False), S.astype(Vh.dtype), Vh)
+    with np.errstate(over="ignore"):
+        result = SVDResult(U.astype(Vh.dtype, copy=False), S.astype(Vh.dtype), Vh)
     if failure is not None:
         raise ConvergenceError(failure, result)
     return result

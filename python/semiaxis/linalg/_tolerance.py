@@ -13,7 +13,6 @@ class Tolerance(NamedTuple):
     rtol: float
     floor: float
     squared: bool  # Whether the eigenvalues are squares of the singular values that are promised.
-    least_norm: float = 0.0  # For an operator whose rounding error is that of a larger matrix.
 
     @classmethod
     def of(cls, precision: Precision, stopping: Stopping, squared: bool) -> Self:
@@ -21,7 +20,7 @@ class Tolerance(NamedTuple):
 
     def null(self, norm: float) -> float:
         """The eigenvalues below this cannot be told from zero."""
-        return self.floor ** (2 if self.squared else 1) * max(norm, self.least_norm)
+        return self.floor ** (2 if self.squared else 1) * norm
 
     def allowed(self, values: Array, norm: float) -> Array:
         """A residual within this satisfies the promises for both a value and its direction."""
@@ -33,5 +32,4 @@ class Tolerance(NamedTuple):
 
     def noise(self, rounding: float, top: float, norm: float) -> float:
         """The error of a product in a space whose largest eigenvalue is ``top``."""
-        norm = max(norm, self.least_norm)
         return rounding * (math.sqrt(norm) * math.sqrt(max(top, 0)) if self.squared else norm)
