@@ -11,7 +11,7 @@ from datasets import DECAYS, documents, with_decay
 
 pytestmark = pytest.mark.skipif(sx.backend() == "numpy", reason="the costs are the compiled core's")
 
-SOLVERS = ("auto", "arpack", "covariance_eigh")
+SOLVERS = ("auto", "randomized", "covariance_eigh")
 LEAST_ROUNDS = 3
 LEAST_SECONDS = 0.5
 

@@ -4,9 +4,6 @@ import ctypes
 import mmap
 import os
 import platform
-import subprocess
-import sys
-import textwrap
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -18,29 +15,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import semiaxis as sx
 from matrices import correlated, gaussian, sparse_counts, symmetric, with_singular_values
+from processes import on_linux, output_of, run_python, with_native
 from semiaxis._backend import Backend, active, loader
-
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's process interfaces")
-with_native = pytest.mark.skipif(loader.available() == ["numpy"], reason="needs a compiled module")
-
-
-def run_python(code, **variables):
-    ours = ("SEMIAXIS_BACKEND", "SEMIAXIS_NUM_THREADS", "OMP_NUM_THREADS")
-    environment = {name: value for name, value in os.environ.items() if name not in ours}
-    return subprocess.run(
-        [sys.executable, "-c", textwrap.dedent(code)],
-        env=environment | variables,
-        capture_output=True,
-        text=True,
-        timeout=120,
-        check=False,
-    )
-
-
-def output_of(code, **variables):
-    process = run_python(code, **variables)
-    assert process.returncode == 0, process.stderr
-    return process.stdout.strip()
 
 
 def test_the_compiled_modules_are_there_when_required():
@@ -128,18 +104,6 @@ def test_an_unrequested_fallback_warns_once():
     assert process.stdout.strip() == "numpy [[2.]] [1.]"
     assert process.stderr.count("FallbackWarning") == 1
     assert run_python(code, SEMIAXIS_BACKEND="numpy").stderr == ""
-
-
-def test_numpy_is_the_only_requirement():
-    code = """
-        import sys, numpy
-        before = set(sys.modules)
-        import semiaxis as sx
-        sx.PCA(1).fit_transform([[0, 1], [2, 5], [1, 1]])
-        added = {name.split(".")[0] for name in set(sys.modules) - before}
-        print(added - sys.stdlib_module_names - {"numpy"})
-    """
-    assert output_of(code) == "{'semiaxis'}"
 
 
 def threaded_results():

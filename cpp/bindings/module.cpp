@@ -8,6 +8,7 @@
 #include "dense/eigh.hpp"
 #include "dense/signs.hpp"
 #include "kernels/pack.hpp"
+#include "runtime/convert.hpp"
 #include "runtime/errors.hpp"
 #include "solvers/basis.hpp"
 #include "solvers/moments.hpp"
@@ -116,20 +117,38 @@ py::tuple bind_svd(const py::tuple& parts, const py::array& basis_array, bool ce
   return py::make_tuple(values, vectors);
 }
 
+// A vector with an entry for each column of a result, or None.
+template <class T>
+class OptionalRow {
+ public:
+  OptionalRow(const py::object& object, Index size) {
+    if (object.is_none()) return;
+    const View vector = view_of(array_of(object), 1);
+    require(vector.rows == size, "a vector does not match its matrix");
+    convert(vector.transposed(), Rows<T>{values_.reserve(size), 1, size, size});
+  }
+
+  [[nodiscard]] const T* data() const { return values_.data(); }
+
+ private:
+  Buffer<T> values_;
+};
+
 py::object bind_project(const py::tuple& parts, const py::array& matrix_array,
-                        const py::object& bias_object, bool single, int threads) {
+                        const py::object& factors_object, const py::object& bias_object,
+                        bool single, int threads) {
   return in_precision(single, [&]<class T>() -> py::object {
     const OwnedOperand<T> operand(parts);
     const View matrix = view_of(matrix_array);
     require(matrix.rows == operand.view.cols, "the shapes do not match");
     Contiguous<T> result({operand.view.rows, matrix.cols});
-    const bool biased = !bias_object.is_none();
-    const Contiguous<T> bias = biased ? Contiguous<T>(bias_object) : result;
-    require(!biased || bias.size() == matrix.cols, "the bias does not fit");
-    const T* bias_data = biased ? bias.data() : nullptr;
+    const OptionalRow<T> factors(factors_object, matrix.cols);
+    const OptionalRow<T> bias(bias_object, matrix.cols);
     const Rows<T> target = rows_of(result);
     bool finite = false;
-    run_released(threads, [&] { finite = project<T>(operand, matrix, bias_data, target); });
+    run_released(threads, [&] {
+      finite = project<T>(operand, matrix, bias.data(), target, factors.data());
+    });
     return finite ? py::object(result) : py::none();
   });
 }

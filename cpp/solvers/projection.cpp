@@ -51,9 +51,15 @@ bool project_bands(const SparseBands& bands, const View& matrix, const double* b
 }  // namespace
 
 template <class T>
-bool project(const Operand<T>& operand, const View& matrix, const T* bias, Rows<T> result) {
+bool project(const Operand<T>& operand, const View& matrix, const T* bias, Rows<T> result,
+             const T* factors) {
   std::atomic<bool> finite{true};
   multiply<T>(operand, PackedRight<T>(matrix), result, Update::kAssign, [&](Rows<T> block) {
+    for (Index i = 0; factors != nullptr && i < block.rows; ++i) {
+      for_each_vector<T>({0, block.cols}, [&](auto at) {
+        at.store(block[i], at.load(block[i]) * at.load(factors));
+      });
+    }
     for (Index i = 0; bias != nullptr && i < block.rows; ++i) {
       add_multiple(T{1}, bias, block[i], block.cols);
     }
@@ -79,7 +85,8 @@ bool project(const SparseView& sparse, const View& matrix, const double* bias, R
 
 template bool project(const SparseView&, const View&, const double*, Rows<float>);
 template bool project(const SparseView&, const View&, const double*, Rows<double>);
-template bool project(const Operand<float>&, const View&, const float*, Rows<float>);
-template bool project(const Operand<double>&, const View&, const double*, Rows<double>);
+template bool project(const Operand<float>&, const View&, const float*, Rows<float>, const float*);
+template bool project(const Operand<double>&, const View&, const double*, Rows<double>,
+                      const double*);
 
 }  // namespace semiaxis

@@ -1,9 +1,9 @@
 """PCA that is right by default, and fast."""
 
 from ._backend import backend, config, show_config
-from ._errors import ConvergenceError, FallbackWarning, NotFittedError
+from ._errors import ConvergenceError, FallbackWarning, NotFittedError, ParameterError
 from ._version import __version__
-from .decomposition import PCA
+from .decomposition import PCA, IncrementalPCA, TruncatedSVD, load
 from .linalg import (
     Moments,
     correlation,
@@ -19,8 +19,11 @@ __all__ = [
     "PCA",
     "ConvergenceError",
     "FallbackWarning",
+    "IncrementalPCA",
     "Moments",
     "NotFittedError",
+    "ParameterError",
+    "TruncatedSVD",
     "__version__",
     "backend",
     "config",
@@ -28,6 +31,7 @@ __all__ = [
     "covariance",
     "eigh",
     "eigvalsh",
+    "load",
     "power_iteration",
     "show_config",
     "top_eigh",

@@ -73,9 +73,16 @@ class Backend(Protocol):
         """
 
     def project(
-        self, operand: Operand, matrix: Array, bias: Array | None, single: bool, threads: int, /
+        self,
+        operand: Operand,
+        matrix: Array,
+        factors: Array | None,
+        bias: Array | None,
+        single: bool,
+        threads: int,
+        /,
     ) -> Array | None:
-        """``Z @ matrix + bias``."""
+        """``Z @ matrix * factors + bias``."""
 
     def sparse_totals(self, matrix: Sparse, weights: Array | None, threads: int, /) -> Array:
         """A row for each column: the weighted sums of its values, squares and magnitudes."""

@@ -1,16 +1,18 @@
 """The backend and the thread count in force: process defaults, and per-thread overrides."""
 
 import contextlib
-import functools
+import math
 import numbers
 import os
 import threading
 from collections.abc import Iterator
 
-from . import loader
+from . import limits, loader
+from .cpus import MOST_THREADS
 from .protocol import Backend
 
-MOST_THREADS = 1024
+# Multiply-adds that no kernel would share out, and beside which asking for the limits takes long.
+SERIAL_WORK = 1e5
 
 
 class _Overrides(threading.local):
@@ -29,27 +31,8 @@ def _default_backend() -> str:
 DEFAULT_BACKEND = _default_backend()
 
 
-def _thread_count(text: str) -> int:
-    """The number in ``text``, or 0 if it holds none."""
-    return min(int(text), MOST_THREADS) if text.strip().isdecimal() else 0
-
-
-@functools.cache
-def default_threads() -> int:
-    if own := os.environ.get("SEMIAXIS_NUM_THREADS", "").strip():
-        if not _thread_count(own):
-            raise ValueError(f"SEMIAXIS_NUM_THREADS must be a positive integer; got {own!r}")
-        return _thread_count(own)
-    # OpenMP allows a list, with a count for each level of nesting.
-    if shared := _thread_count(os.environ.get("OMP_NUM_THREADS", "").split(",")[0]):
-        return shared
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=default_threads.cache_clear)
+if limits.is_loaded():
+    limits.register()
 
 
 def backend() -> str:
@@ -57,9 +40,10 @@ def backend() -> str:
     return _overrides.backend or DEFAULT_BACKEND
 
 
-def active() -> tuple[Backend, int]:
+def active(work: float = math.inf) -> tuple[Backend, int]:
     """The kernels that the calling thread should use, and on how many threads."""
-    return loader.load(backend()), _overrides.threads or default_threads()
+    kernels = loader.load(_overrides.backend or DEFAULT_BACKEND)
+    return kernels, 1 if work < SERIAL_WORK else _overrides.threads or limits.allowed_threads()
 
 
 @contextlib.contextmanager

@@ -1,6 +1,7 @@
 """Turning what users pass into checked matrices and numbers."""
 
-from .arrays import as_array
+from .arrays import NonFiniteError, as_array
+from .frames import column_names, name_column, require_same_names
 from .matrices import (
     MatrixLike,
     OperatorLike,
@@ -11,16 +12,19 @@ from .matrices import (
     require_finite,
 )
 from .operators import LinearMap
-from .parameters import Stopping, as_flag, as_integer, as_real, as_stopping
-from .weights import as_weights
+from .parameters import BY_CONTRACT, Stopping, as_choice, as_flag, as_integer, as_real, as_stopping
+from .weights import as_weights, repeated_rows
 
 __all__ = [
+    "BY_CONTRACT",
     "LinearMap",
     "MatrixLike",
+    "NonFiniteError",
     "OperatorLike",
     "Stopping",
     "Stored",
     "as_array",
+    "as_choice",
     "as_flag",
     "as_integer",
     "as_matrix",
@@ -28,6 +32,10 @@ __all__ = [
     "as_real",
     "as_stopping",
     "as_weights",
+    "column_names",
+    "name_column",
     "non_finite_error",
+    "repeated_rows",
     "require_finite",
+    "require_same_names",
 ]

@@ -12,7 +12,6 @@ from .._precision import Array
 
 SEARCH_ELEMENTS = 1 << 18
 _REFUSED_KINDS = {
-    "c": "complex numbers",
     "U": "text",
     "S": "text",
     "T": "text",
@@ -20,6 +19,12 @@ _REFUSED_KINDS = {
     "m": "durations",
     "V": "records",
 }
+
+
+class NonFiniteError(ValueError):
+    """The input holds NaN or infinity."""
+
+    index: tuple[int, ...]
 
 
 def _place(index: tuple[int, ...]) -> str:
@@ -33,30 +38,46 @@ def _first_true(flags: Array) -> tuple[int, ...]:
     return tuple(map(int, np.unravel_index(np.argmax(flags), flags.shape)))
 
 
-def _is_number(value: object) -> bool:
+def _refusal(value: object) -> str:
+    """Why it is not a number, if it is not."""
     if isinstance(value, str | bytes | np.complexfloating):  # float() would take these.
-        return False
+        return "it is not real"
     try:
         float(value)  # type: ignore[arg-type]
-    except (TypeError, ValueError, OverflowError):
-        return False
-    return True
+    except (TypeError, ValueError, OverflowError) as error:
+        return str(error) or "float() refuses it"
+    return ""
 
 
 def _from_objects(array: Array, name: str) -> Array:
-    refused = ~np.asarray(np.frompyfunc(_is_number, 1, 1)(array), dtype=bool)
+    refused = np.asarray(np.frompyfunc(_refusal, 1, 1)(array), dtype=bool)
     if refused.any():
         index = _first_true(refused)
         value = array[index]
         if isinstance(value, str | bytes):
             raise ValueError(f"{name} holds text, not numbers: {value!r:.60} at {_place(index)}")
-        raise TypeError(f"{name} must hold real numbers; got {value!r:.60} at {_place(index)}")
+        if value is None or type(value).__name__ == "NAType":
+            raise ValueError(f"{name} has a missing value, {value}, at {_place(index)}")
+        raise TypeError(
+            f"{name} must hold real numbers; got {value!r:.60} at {_place(index)}: "
+            f"{_refusal(value)}"
+        )
     return array.astype(np.float64)
 
 
 def _is_masked(data: object) -> bool:
     """Imports numpy.ma, which is slow, only for an array that has a mask."""
     return isinstance(data, np.ndarray) and hasattr(data, "mask") and bool(np.ma.is_masked(data))
+
+
+def _readable(data: Any) -> Any:
+    """Tensors that ``numpy.asarray`` would refuse."""
+    kind = type(data)
+    if hasattr(kind, "detach") and hasattr(kind, "float"):
+        return data.detach().float() if "bfloat" in str(data.dtype) else data.detach()
+    if hasattr(kind, "__dlpack__") and not hasattr(kind, "__array__"):
+        return np.from_dlpack(data)
+    return data
 
 
 def as_array(data: ArrayLike, name: str, *, allow_complex: bool = False) -> Array:
@@ -70,7 +91,7 @@ def as_array(data: ArrayLike, name: str, *, allow_complex: bool = False) -> Arra
         place = _place(_first_true(np.ma.getmaskarray(np.asanyarray(data))))
         raise ValueError(f"{name} has a masked (missing) value at {place}")
     try:
-        array = np.asarray(data)
+        array = np.asarray(_readable(data))
     except ValueError as error:
         raise ValueError(f"{name} is not a rectangular array of numbers: {error}") from error
     kind = array.dtype.kind
@@ -84,12 +105,17 @@ def as_array(data: ArrayLike, name: str, *, allow_complex: bool = False) -> Arra
 
 
 def not_real_error(dtype: np.dtype[Any], name: str) -> ValueError:
+    if dtype.kind == "c":  # In the words that scikit-learn's checks look for.
+        return ValueError(f"Complex data not supported: {name} holds complex numbers ({dtype})")
     held = _REFUSED_KINDS.get(dtype.kind, "other values")
     return ValueError(f"{name} holds {held} (dtype {dtype}), not real numbers")
 
 
 def non_finite_value(value: complex, index: tuple[int, ...], name: str) -> ValueError:
-    return ValueError(f"{name} holds {'NaN' if np.isnan(value) else 'infinity'} at {_place(index)}")
+    held = "NaN" if np.isnan(value) else "infinity"
+    error = NonFiniteError(f"{name} holds {held} at {_place(index)}")
+    error.index = index
+    return error
 
 
 def require_finite_array(array: Array, name: str) -> None:

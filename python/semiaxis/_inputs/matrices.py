@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from .._backend import Sparse
 from .._precision import Array
 from .arrays import as_array, non_finite_value, not_real_error, require_finite_array
+from .frames import frame_values, is_frame
 from .operators import LinearMap, is_operator
 from .sparse import as_sparse, first_non_finite, is_sparse
 
@@ -28,14 +29,17 @@ def _require_shape(shape: tuple[int, ...], name: str, least_rows: int, square: b
     if square and (len(shape) != 2 or shape[0] != shape[1]):
         raise ValueError(f"{name} must be a square 2-D matrix; got shape {shape}")
     if len(shape) != 2:
-        hint = "; use .reshape(-1, 1) for one feature, or .reshape(1, -1) for one sample"
+        hint = ". Reshape your data: .reshape(-1, 1) is one feature, .reshape(1, -1) one sample"
         raise ValueError(
             f"{name} must be 2-D, with samples in rows; got shape {shape}"
             + (hint if len(shape) == 1 else "")
         )
     rows, cols = shape
     if cols == 0 or (rows == 0 and least_rows):
-        raise ValueError(f"{name} is empty: it has {rows} sample(s) and {cols} feature(s)")
+        raise ValueError(  # In the words that scikit-learn's checks look for.
+            f"{name} is empty: it has 0 {'sample' if cols else 'feature'}(s) (shape={shape}) "
+            "while a minimum of 1 is required."
+        )
     if rows < least_rows:
         raise ValueError(f"{name} has {rows} sample(s), and at least {least_rows} are required")
 
@@ -47,6 +51,11 @@ def _require_real(data: Any, name: str) -> None:
 
 
 def as_matrix(data: Any, name: str = "X", *, least_rows: int = 1, square: bool = False) -> Stored:
+    if type(data) is np.ndarray and data.dtype.kind in "fiub":
+        _require_shape(data.shape, name, least_rows, square)
+        return data
+    if is_frame(data):
+        data = frame_values(data, name)
     if is_sparse(data):
         _require_shape(data.shape, name, least_rows, square)
         _require_real(data, name)

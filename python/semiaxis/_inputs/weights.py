@@ -27,3 +27,14 @@ def as_weights(weights: ArrayLike, samples: int, name: str = "weights") -> Weigh
     if largest > LARGEST_WEIGHT:
         raise ValueError(f"{name} must be at most {LARGEST_WEIGHT}; got {largest}. Rescale them")
     return Weights(values, float(values.sum(dtype=np.float64)), largest)
+
+
+def repeated_rows(rows: int, weights: Weights | None) -> int:
+    """The rows that integer weights stand for. Other weights count each row that has any."""
+    if weights is None:
+        return rows
+    values = weights.values
+    is_whole = values.dtype.kind != "f" or (
+        weights.total % 1 == 0 and (values.round() == values).all()
+    )
+    return int(weights.total if is_whole else np.count_nonzero(values))

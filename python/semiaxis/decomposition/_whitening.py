@@ -10,26 +10,38 @@ from .._precision import Array, precision_of
 SINGLE_SOLVER_NOISE = 3 * 2.0**-23
 
 
-class Whitening(NamedTuple):
-    """Standard deviations in float64, since the variances may be out of range."""
+class Resolution(NamedTuple):
+    """The spreads that rounding alone explains, in units of the largest spread.
 
-    scores: Array
-    features: Array  # Before any scaling.
-    samples: int
+    Storing a value rounds it by up to eps times its size, mean included. The solver adds its own.
+    """
 
-    def divisors(self, components: Array, mean: Array, scale: Array | None) -> Array:
-        """The deviations of the scores, with infinity for the null directions.
+    features: Array
+    solver: float
 
-        Storing a value rounds it by up to eps times its size, mean included. A direction is null
-        if that alone explains its spread, or if the solver cannot tell it from zero.
-        """
-        if not self.scores.any():
-            return np.full_like(self.scores, np.inf)
-        precision, largest = precision_of(components), self.scores[0]
-        rounding = np.hypot(precision.eps * mean.astype(np.float64), precision.eps * self.features)
-        rounding = np.minimum(rounding, self.features) / (1 if scale is None else scale) / largest
-        along = np.sqrt(np.einsum("kj,kj,j->k", components, components, rounding**2))
+    @classmethod
+    def of(
+        cls, mean: Array, deviations: Array, scale: Array | None, largest: float, samples: float
+    ) -> "Resolution":
+        precision = precision_of(mean)
+        rounding = np.hypot(precision.eps * mean.astype(np.float64), precision.eps * deviations)
+        rounding = np.minimum(rounding, deviations) / (1 if scale is None else scale) / largest
         # The widest of many directions of pure noise is wider than a typical one.
-        along *= 1 + (len(mean) / self.samples) ** 0.5
-        noise = along + (SINGLE_SOLVER_NOISE if precision.single else precision.floor)
-        return np.where(self.scores / largest > noise, self.scores, np.inf)
+        rounding *= 1 + (len(mean) / samples) ** 0.5
+        return cls(rounding, SINGLE_SOLVER_NOISE if precision.single else precision.floor)
+
+    @property
+    def typical(self) -> float:
+        return float(np.sqrt(np.square(self.features).mean())) + self.solver
+
+    @property
+    def worst(self) -> float:
+        return float(self.features.max()) + self.solver
+
+    def resolves(self, components: Array, spreads: Array) -> Array:
+        """Whether each direction's spread is more than that."""
+        resolved: Array = spreads > self.worst
+        if not resolved.all():
+            along = np.einsum("kj,kj,j->k", components, components, self.features**2)
+            resolved = spreads > np.sqrt(along) + self.solver
+        return resolved

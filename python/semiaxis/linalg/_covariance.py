@@ -1,11 +1,21 @@
 """Covariance and correlation matrices, at once or from a stream."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._inputs import MatrixLike, Stored, as_matrix, as_real, as_weights, require_finite
+from .._format import FORMAT, require_known_format
+from .._inputs import (
+    MatrixLike,
+    Stored,
+    as_matrix,
+    as_real,
+    as_weights,
+    column_names,
+    require_finite,
+    require_same_names,
+)
 from .._precision import DOUBLE, SINGLE, Array, Precision, precision_of
 from ._scatter import Scatter, combine, measure, require_rows
 
@@ -89,7 +99,7 @@ class Moments:
 
     The result is that of `covariance` on all rows at once. The sums are float64, whatever the
     batches are; results are float32 if every batch was. It can be pickled, and a batch that is
-    refused leaves it as it was.
+    refused leaves it as it was. Data frames must all have the same column names, in the same order.
 
     Examples
     --------
@@ -101,6 +111,16 @@ class Moments:
     def __init__(self) -> None:
         self._scatter: Scatter | None = None
         self._single = True
+        self._names: Array | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        scatter = None if self._scatter is None else self._scatter._asdict()
+        return {"format": FORMAT, "scatter": scatter, "single": self._single, "names": self._names}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        require_known_format(state["format"], "the pickle")
+        self._scatter = None if state["scatter"] is None else Scatter(**state["scatter"])
+        self._single, self._names = state["single"], state["names"]
 
     @property
     def count(self) -> float:
@@ -118,31 +138,35 @@ class Moments:
 
     def update(self, X: MatrixLike, weights: ArrayLike | None = None) -> Self:
         """Add a batch of any number of rows."""
-        data = as_matrix(X, least_rows=0)
-        self._require_width(data.shape[1])
-        return self._add(_scatter_of(data, weights, single=False), precision_of(data).single)
+        data, names = as_matrix(X, least_rows=0), column_names(X)
+        self._require_columns(data.shape[1], names)
+        scatter = _scatter_of(data, weights, single=False)
+        return self._add(scatter, precision_of(data).single, names)
 
     def merge(self, other: "Moments") -> Self:
         """Add all the rows that ``other`` has seen, and leave it unchanged."""
         if not isinstance(other, Moments):
             raise TypeError(f"only Moments can be merged; got {type(other).__name__}")
         if other._scatter is not None:
-            self._require_width(len(other._scatter.mean))
-        return self._add(other._scatter, other._single)
+            self._require_columns(len(other._scatter.mean), other._names)
+        return self._add(other._scatter, other._single, other._names)
 
     @property
     def _precision(self) -> Precision:
         return SINGLE if self._single else DOUBLE
 
-    def _require_width(self, features: int) -> None:
+    def _require_columns(self, features: int, names: Array | None) -> None:
+        if self._names is not None and names is not None:
+            require_same_names(self._names, names)
         if self._scatter is not None and features != len(self._scatter.mean):
             raise ValueError(
                 f"the new rows have {features} features, "
                 f"but the earlier ones had {len(self._scatter.mean)}"
             )
 
-    def _add(self, scatter: Scatter | None, single: bool) -> Self:
+    def _add(self, scatter: Scatter | None, single: bool, names: Array | None) -> Self:
         if scatter is not None:
             total = scatter if self._scatter is None else combine(self._scatter, scatter)
             self._scatter, self._single = total, self._single and single
+            self._names = self._names if names is None else names
         return self

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._backend import active
-from .._inputs import as_array, as_integer, non_finite_error, require_finite
+from .._inputs import as_array, as_choice, as_integer, non_finite_error, require_finite
 from .._precision import Array, precision_of
 
 Method: TypeAlias = Literal["auto", "jacobi", "qr", "divide"]
@@ -50,8 +50,7 @@ def _solve(
     lower = UPLO in ("L", "l")
     if not lower and UPLO not in ("U", "u"):
         raise ValueError(f"UPLO must be 'L' or 'U'; got {UPLO!r}")
-    if method not in METHODS:
-        raise ValueError(f"method must be one of {', '.join(METHODS)}; got {method!r}")
+    as_choice(method, "method", METHODS)
     A = as_array(data, "A", allow_complex=True)
     shape = A.shape
     if len(shape) < 2 or shape[-1] != shape[-2]:
@@ -69,7 +68,7 @@ def _solve(
         )
 
     stack, nested = A if lower else A.swapaxes(-1, -2), len(shape) > 3
-    kernels, threads = active()
+    kernels, threads = active(A.size * n)
     result = kernels.eigh(
         stack.reshape(-1, n, n) if nested else stack,
         method,

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from .._backend import Sparse, active
-from .._inputs import Stopping
+from .._inputs import BY_CONTRACT
 from .._precision import DOUBLE, Array, precision_of
 from ._iteration import Pairs, count_for_share
 from ._iterative_route import complete
@@ -26,8 +26,6 @@ SOLVER_ROUNDING = 6 * DOUBLE.eps
 
 # Multiply-adds below which float32 products save too little to risk a second attempt.
 LEAST_SINGLE_WORK = 1e6
-
-_UNLIMITED = Stopping()
 
 
 def _count_kept(squares: Array, total: float, keep: int | float) -> int:
@@ -108,7 +106,7 @@ def gram_route(request: Request, data: Standardized | None) -> Spectrum:
         total = float(gram.trace())
         if single and request.is_wide and not SINGLE_RANGE[0] < total < SINGLE_RANGE[1]:
             continue
-        found = dense_pairs(gram, wanted, Tolerance(goal.rtol, SOLVER_ROUNDING, False), _UNLIMITED)
+        found = dense_pairs(gram, wanted, Tolerance(goal.rtol, SOLVER_ROUNDING, False), BY_CONTRACT)
         count = _count_kept(found.values, total, keep)
         pairs = as_squares(Pairs(found.values[:count], found.vectors[:count]), rank_limit)
         rest = max(total - float(pairs.values.sum()), 0.0) if count < rank_limit else 0.0

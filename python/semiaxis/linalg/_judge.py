@@ -33,6 +33,9 @@ SLOW_START = 4.8
 # The share of the direct route's cost to spend whatever the outlook, which starts unreliable.
 PATIENCE = 0.08
 
+# A quarter more steps shrink converged residuals by about this.
+OVERSHOOT = 1e-3
+
 # A run has stalled if its residuals do not shrink by this within so many steps.
 PROGRESS = 10
 
@@ -76,7 +79,7 @@ class Judge:
     ) -> None:
         self._problem, self._tolerance, self._rounding = problem, tolerance, rounding
         self._budget, self._count, self._block = budget, count, block
-        self._steps = 0
+        self._steps, self._may_overshoot = 0, tolerance.overshoots
         self.norm = norm  # Of the whole operator, as far as it is known.
         self.values: Array = np.empty(0)
         self.needs_larger_block = self.has_stalled = False
@@ -111,11 +114,14 @@ class Judge:
             least = noise + self._tolerance.null(self.norm) / 10
             limits[cluster:] = np.minimum(np.maximum(tighter, least), limits[cluster:])
 
-        if steps > 1 and (residuals[:count] <= limits[:count]).all():
-            self.needs_larger_block = cluster == accepted
-            return self._accept(values, accepted)
         shortfall = _shortfall(residuals[:count], limits[:count])
         left = self._budget.most_steps - self._budget.steps
+        if steps > 1 and (residuals[:count] <= limits[:count]).all():
+            if self._may_overshoot and shortfall > OVERSHOOT and left > steps:
+                self._may_overshoot = False
+                return steps // 4 + 1, 0
+            self.needs_larger_block = cluster == accepted
+            return self._accept(values, accepted)
         if left <= 0:
             self.failure = (
                 f"did not converge in {self._budget.steps} iterations: a residual is "

@@ -74,7 +74,7 @@ def _generic_start(n: int) -> Array:
 
 
 def _result(run: _Run, history: bool, precision: Precision) -> PowerResult:
-    vector = active()[0].oriented(run.vector[None], precision.single)[0]
+    vector = active(0)[0].oriented(run.vector[None], precision.single)[0]
     steps = None
     if history:
         table = run.history.astype(precision.dtype, copy=False)

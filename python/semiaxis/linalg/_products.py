@@ -1,25 +1,41 @@
 """Products with an operand, dense or sparse."""
 
+import numpy as np
+
 from .._backend import Operand, Sparse, active
 from .._inputs import non_finite_error
+from .._patternless import patternless
 from .._precision import Array
 from ._sparse import sparse_project
 
 
 def project(
-    operand: Operand, matrix: Array, bias: Array | None = None, single: bool = False
+    operand: Operand,
+    matrix: Array,
+    bias: Array | None = None,
+    single: bool = False,
+    factors: Array | None = None,
 ) -> Array | None:
-    """``Z @ matrix + bias``, or None if that is not finite. Sparse data takes no bias."""
+    """``Z @ matrix * factors + bias``, or None if that is not finite. Sparse data takes no bias."""
     if isinstance(operand.data, Sparse):
-        return sparse_project(operand, matrix, single)
-    kernels, threads = active()
-    return kernels.project(operand, matrix, bias, single, threads)
+        return sparse_project(operand, matrix if factors is None else matrix * factors, single)
+    kernels, threads = active(operand.data.size * matrix.shape[1])
+    return kernels.project(operand, matrix, factors, bias, single, threads)
 
 
-def orthonormal_images(operand: Operand, vectors: Array, single: bool) -> Array:
-    """From singular vectors of one side, those of the other side. Both are in rows."""
-    images = project(operand, vectors.T, single=single)
-    if images is None:
+def images(operand: Operand, vectors: Array, single: bool) -> Array:
+    """The products with the rows of ``vectors``, in columns."""
+    result = project(operand, vectors.T, single=single)
+    if result is None:
         raise non_finite_error(operand.data, "X")
+    return result
+
+
+def orthonormal_basis(columns: Array, count: int) -> Array:
+    """``count`` rows. The first span the columns, and the others are fixed by that span."""
+    size, given = columns.shape
+    if count > given:
+        extra = patternless((count - given) * size).reshape(-1, size).T - 0.5
+        columns = np.hstack([columns, extra])
     kernels, threads = active()
-    return kernels.orthonormalize(images, threads)
+    return kernels.orthonormalize(columns, threads)

@@ -6,10 +6,10 @@ import numpy as np
 
 from .._backend import Gram, Sparse, Weights, active
 from .._inputs import Stopping, Stored
-from .._precision import Array, Precision, precision_of
+from .._precision import DOUBLE, Array, Precision, precision_of
 from ._iteration import Iteration, Pairs
 from ._planner import Direct, Problem, Solver
-from ._products import orthonormal_images
+from ._products import images, orthonormal_basis
 from ._scatter import measure
 from ._standardize import Standardized, standardize
 from ._tolerance import Tolerance
@@ -66,10 +66,12 @@ class Request(NamedTuple):
 
     def iteration(self, data: Standardized, single: bool, direct: Direct) -> Iteration:
         """On the Gram matrix of the shorter side."""
+        # Callers of scikit-learn's ARPACK with no `tol` rely on nearly all the digits.
+        overshoots = self.solver == "arpack" and not self.stopping.tol
         return Iteration(
             Gram(data.operand.T if self.is_wide else data.operand),
             self.problem(single),
-            self.tolerance,
+            self.tolerance._replace(overshoots=overshoots),
             self.stopping,
             direct=direct,
             by_power=self.solver == "power",
@@ -86,12 +88,31 @@ class Spectrum(NamedTuple):
     route: str
     single: bool = False  # Whether float32 products have proved to be in range.
 
+    def resized(self, count: int) -> "Spectrum":
+        """With fewer values, or with zeros for more of them."""
+        values, vectors = self.pairs[:2]
+        kept = np.concatenate([values[:count], np.zeros(max(count - len(values), 0))])
+        pairs = self.pairs._replace(values=kept, vectors=vectors[:count])
+        return self._replace(pairs=pairs, remainder=self.remainder + float(values[count:].sum()))
+
     def directions(self, precision: Precision) -> Array:
-        """The right vectors in rows, with the conventional signs."""
-        rows, operand = self.pairs.vectors, self.data.operand
-        if rows.shape[1] < operand.data.shape[1]:
-            rows = orthonormal_images(operand.T, rows, self.single)
-        return active()[0].oriented(rows, precision.single)
+        """The right vectors in rows, with the conventional signs.
+
+        If the samples are too few to span the space, the null directions depend only on their span.
+        So weights, repeated rows and batches all give the same ones.
+        """
+        values, rows, operand = self.pairs.values, self.pairs.vectors, self.data.operand
+        features = operand.data.shape[1]
+        is_left = rows.shape[1] < features
+        if len(values) and (is_left or self.data.scatter.weight <= features):
+            rank = int(np.count_nonzero(values > DOUBLE.floor**2 * values[0]))
+            if is_left or rank < len(values):
+                known = rows[:rank]
+                columns = images(operand.T, known, self.single) if is_left else known.T
+                rows = orthonormal_basis(columns, len(values))
+        return active(0)[0].oriented(
+            rows if len(rows) else np.empty((0, features)), precision.single
+        )
 
 
 def as_squares(pairs: Pairs, rank_limit: int) -> Pairs:

@@ -1,5 +1,6 @@
 """The sums behind a covariance matrix: how to get them, and how to add two sets of them."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -37,9 +38,17 @@ class Scatter(NamedTuple):
         weight, others = self.weight, self.pair_weight / self.weight
         divisor = weight - ddof if others <= weight - 1 else (1 - ddof) * weight + ddof * others
         if divisor <= 0:
-            samples = max(weight, weight / (weight - others))
+            samples = self.effective_samples()
             raise ValueError(f"ddof={ddof:g} needs more than {ddof:g} sample(s); got {samples:g}")
         return divisor
+
+    def degrees_of_freedom(self) -> float:
+        """The divisor for ddof=1, or the weight of a lone sample, whose scatter is zero."""
+        return self.divisor(1) if self.weight > 1 or self.pair_weight > 0 else self.weight
+
+    def effective_samples(self) -> float:
+        """The sum of the weights, or Kish's effective size if that is more."""
+        return max(self.weight, self.weight / (self.weight - self.pair_weight / self.weight))
 
     def deviations(self, divisor: float) -> Array:
         spreads: Array = np.sqrt(self.squares / divisor)
@@ -73,7 +82,8 @@ def _pair_weight(weights: Weights) -> float:
 def measure(
     X: Stored, weights: Weights | None = None, *, cross: bool, single: bool, name: str = "X"
 ) -> Scatter:
-    kernels, threads = active()
+    rows, cols = X.shape
+    kernels, threads = active(rows * cols * (cols if cross else 1))
     parts = (
         sparse_moments(X, weights, cross, name)
         if isinstance(X, Sparse)
@@ -82,7 +92,6 @@ def measure(
     if parts is None:
         raise non_finite_error(X, name)
     if weights is None:
-        rows = X.shape[0]
         return Scatter(*parts, rows, rows * (rows - 1))
     return Scatter(*parts, weights.total, _pair_weight(weights))
 
@@ -95,11 +104,18 @@ def _in_units(scatter: Scatter, exponents: Array | None) -> tuple[Array, Array, 
     if exponents is None:
         return scatter.mean, scatter.mean_low, scatter.products
     change = scatter.powers - exponents
+    is_cross = scatter.products.ndim == 2
     return (
         np.ldexp(scatter.mean, -exponents),
         np.ldexp(scatter.mean_low, -exponents),
-        np.ldexp(scatter.products, change[:, None] + change),
+        np.ldexp(scatter.products, (change[:, None] if is_cross else change) + change),
     )
+
+
+def mean_gap(first: Scatter, second: Scatter) -> Array:
+    """The row whose outer product `combine` adds to the two scatters."""
+    root = math.sqrt(first.weight / (first.weight + second.weight) * second.weight)
+    return np.asarray(((second.mean - first.mean) + (second.mean_low - first.mean_low)) * root)
 
 
 def combine(first: Scatter, second: Scatter) -> Scatter:
@@ -115,7 +131,7 @@ def combine(first: Scatter, second: Scatter) -> Scatter:
     weight = first.weight + second.weight
     share = second.weight / weight
     gap = (new_mean - old_mean) + (new_low - old_low)
-    products = np.outer(gap, gap)
+    products = np.outer(gap, gap) if old_products.ndim == 2 else gap * gap
     products *= first.weight * share
     products += new_products
     products += old_products

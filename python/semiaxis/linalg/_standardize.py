@@ -91,7 +91,11 @@ def _weighted(data: Standardized, weights: Weights) -> Standardized:
 def standardize(
     X: Stored, scatter: Scatter, center: bool, scale: bool, weights: Weights | None
 ) -> Standardized:
-    dof = max(scatter.weight - 1, 1) if weights is None else require_rows(scatter).divisor(1)
+    dof = (
+        max(scatter.weight - 1, 1)
+        if weights is None
+        else require_rows(scatter).degrees_of_freedom()
+    )
     if scatter.exponents is None and not scale:
         operand = Operand(X, None, scatter.mean, scatter.mean_low) if center else Operand(X)
         data = Standardized(operand, 0, scatter.deviations(dof), None, scatter, dof, None)

@@ -18,7 +18,7 @@ from .._inputs import (
 from .._precision import Array, precision_of
 from ._iteration import NotFinite
 from ._matrix_free import operator_svd
-from ._products import orthonormal_images
+from ._products import images, orthonormal_basis
 from ._request import Request
 from ._spectrum import leading_spectrum
 
@@ -33,7 +33,7 @@ def _stored_svd(request: Request) -> tuple[Array, Array, Array, str | None]:
     spectrum = leading_spectrum(request)
     Vh = spectrum.directions(precision_of(request.X))
     # Taken from the final Vh, so that its signs carry over and A v = s u holds for each pair.
-    U = orthonormal_images(spectrum.data.operand, Vh, spectrum.single).T
+    U = orthonormal_basis(images(spectrum.data.operand, Vh, spectrum.single), len(Vh)).T
     with np.errstate(over="ignore"):
         S = np.ldexp(np.sqrt(spectrum.pairs.values), spectrum.data.exponent)
     return U, S, Vh, spectrum.pairs.failure

@@ -10,7 +10,7 @@ from ._tolerance import Tolerance
 
 
 def direct_pairs(matrix: Array, count: int) -> Pairs:
-    kernels, threads = active()
+    kernels, threads = active(len(matrix) ** 3)
     result = kernels.eigh(matrix, "auto", len(matrix) - count, count, True, False, threads)
     if result is None:
         raise NotFinite

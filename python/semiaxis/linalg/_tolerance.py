@@ -13,6 +13,7 @@ class Tolerance(NamedTuple):
     rtol: float
     floor: float
     squared: bool  # Whether the eigenvalues are squares of the singular values that are promised.
+    overshoots: bool = False  # Whether an iteration goes on a little once it is within tolerance.
 
     @classmethod
     def of(cls, precision: Precision, stopping: Stopping, squared: bool) -> Self:

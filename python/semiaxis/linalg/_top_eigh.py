@@ -120,7 +120,7 @@ def top_eigh(
         raise non_finite_error(matrix, "A") from None
     with np.errstate(over="ignore"):
         values = pairs.values.astype(precision.dtype)
-    result = EighResult(values, active()[0].oriented(pairs.vectors, precision.single).T)
+    result = EighResult(values, active(0)[0].oriented(pairs.vectors, precision.single).T)
     if pairs.failure is not None:
         raise ConvergenceError(pairs.failure, result)
     return result

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..._precision import Array
+from ..blocks import row_blocks
 from ..forms import Callback, Operand, Operator, Sparse, Square
-from .blocks import row_blocks
 from .sparse import product
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..._precision import DOUBLE, SINGLE, Array
+from ..blocks import BLOCK_ELEMENTS, row_blocks
 from ..forms import Operand, Weights
-from .blocks import BLOCK_ELEMENTS, row_blocks
 
 LONGEST_UNDITHERED = 16
 BLAS_RUN = 512  # Products that a BLAS may sum in one register.
@@ -113,7 +113,13 @@ def svd(operand: Operand, basis: Array, centred: bool, threads: int, /) -> tuple
 
 
 def project(
-    operand: Operand, matrix: Array, bias: Array | None, single: bool, threads: int, /
+    operand: Operand,
+    matrix: Array,
+    factors: Array | None,
+    bias: Array | None,
+    single: bool,
+    threads: int,
+    /,
 ) -> Array | None:
     dtype = (SINGLE if single else DOUBLE).dtype
     result = np.empty((operand.shape[0], matrix.shape[1]), dtype)
@@ -121,6 +127,8 @@ def project(
         matrix = matrix.astype(dtype, copy=False)
         for place, block in row_blocks(operand, dtype, outputs=matrix.shape[1]):
             scores = np.matmul(block, matrix, out=result[place])
+            if factors is not None:
+                scores *= factors
             if bias is not None:
                 scores += bias
             if not np.isfinite(scores).all():

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ..._precision import Array
-from ..forms import Operand
+from .._precision import Array
+from .forms import Operand
 
 BLOCK_ELEMENTS = 1 << 17
 MOST_ROWS_FOR_A_PRODUCT = 2048

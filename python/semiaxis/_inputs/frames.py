@@ -1,0 +1,97 @@
+"""Data frames: anything with ``columns`` and ``__array__``, as in pandas, Polars and Arrow."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from .._precision import Array
+from .arrays import NonFiniteError, as_array
+
+MOST_NAMES_SHOWN = 5
+
+
+def is_frame(data: object) -> bool:
+    kind = type(data)
+    return kind is not np.ndarray and hasattr(kind, "columns") and hasattr(kind, "__array__")
+
+
+def _labels(frame: Any) -> list[Any]:
+    labels = frame.column_names if hasattr(type(frame), "column_names") else frame.columns
+    return list(labels.tolist() if hasattr(labels, "tolist") else labels)
+
+
+def _columns(frame: Any) -> Iterable[Any]:
+    if hasattr(type(frame), "iloc"):
+        return (column for _, column in frame.items())
+    if hasattr(type(frame), "column_names"):
+        return list(frame.columns)
+    return (frame[label] for label in frame.columns)
+
+
+def _column_values(column: Any, name: str) -> Array:
+    values = as_array(column, name)
+    if values.ndim != 1:
+        raise ValueError(f"{name} holds several values in each row; give each a column of its own")
+    return values
+
+
+def frame_values(frame: Any, name: str) -> Any:
+    """An array or a sparse matrix. Converting a whole frame of mixed types would be slow, and some
+    libraries would turn dates into numbers.
+    """
+    types = set(frame.dtypes) if hasattr(type(frame), "iloc") else set()
+    if types and all(isinstance(kind, np.dtype) and kind.kind in "fiub" for kind in types):
+        return frame.to_numpy(np.result_type(*types))
+    if types and all(str(getattr(kind, "fill_value", None)) in ("0", "0.0") for kind in types):
+        return frame.sparse.to_coo()
+    columns = [
+        _column_values(column, f"{name}'s column {label!r}")
+        for label, column in zip(_labels(frame), _columns(frame), strict=True)
+    ]
+    return np.stack(columns).T if columns else np.empty((len(frame), 0))
+
+
+def column_names(data: Any) -> Array | None:
+    """As scikit-learn keeps them: an array of objects, and only if all are text."""
+    if not is_frame(data):
+        return None
+    labels = _labels(data)
+    others = [label for label in labels if not isinstance(label, str)]
+    if len(others) == len(labels):
+        return None
+    if others:
+        raise TypeError(
+            f"column names must all be text, or none of them; got {others[0]!r} among text. "
+            "Use X.columns = X.columns.astype(str)"
+        )
+    return np.array(labels, dtype=object)
+
+
+def _listed(heading: str, names: set[str]) -> str:
+    shown = sorted(names)[:MOST_NAMES_SHOWN] + ["..."] * (len(names) > MOST_NAMES_SHOWN)
+    return "".join([heading, *(f"\n- {name}" for name in shown), "\n"]) if names else ""
+
+
+def require_same_names(known: Array, given: Array) -> None:
+    """The fixed phrases are those that scikit-learn's checks look for."""
+    if np.array_equal(known, given):
+        return
+    cause = _listed("Feature names unseen at fit time:", set(given) - set(known))
+    cause += _listed("Feature names seen at fit time, yet now missing:", set(known) - set(given))
+    if not cause and len(known) != len(given):
+        cause = f"A name is repeated: there are {len(given)} columns, not {len(known)}."
+    elif not cause:
+        first = int(np.argmax(known != given))
+        cause = (
+            "Feature names must be in the same order as they were in fit.\n"
+            f"Column {first} is {given[first]!r}, but was {known[first]!r}."
+        )
+    raise ValueError(f"The feature names should match those that were passed during fit.\n{cause}")
+
+
+def name_column(error: NonFiniteError, data: object) -> NonFiniteError:
+    """Adds the column's name to the message, if ``data`` is a frame."""
+    if is_frame(data) and len(error.index) == 2:
+        error.args = (f"{error} ({_labels(data)[error.index[1]]!r})",)
+    return error

@@ -1,0 +1,217 @@
+"""Exact PCA of a stream of batches."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._backend import Weights
+from .._inputs import (
+    MatrixLike,
+    NonFiniteError,
+    Stored,
+    as_flag,
+    as_integer,
+    as_matrix,
+    as_weights,
+    column_names,
+    name_column,
+    require_finite,
+    require_same_names,
+)
+from .._precision import DOUBLE, SINGLE, Array
+from ..linalg._stream import Stream
+from ._centred import Centred, Whiten, as_whitening, by_evidence
+from ._fitted import attributes
+from ._protocol import UNCHANGED, Request
+from ._rank import Components, all_components, count_or_share, is_rule, require_tall
+from ._transformer import PER_COMPONENT
+
+SOLVED = frozenset(
+    (*PER_COMPONENT, "mean_", "var_", "scale_", "noise_variance_", "n_components_", "solver_")
+) | {"n_iter_", "_exact"}
+
+
+class _Pending(NamedTuple):
+    """The parameters as they were at the last batch."""
+
+    keep: int | float
+    by_rule: bool
+    center: bool
+    scale: bool
+
+
+def _solution(stream: Stream, wanted: _Pending) -> dict[str, Any]:
+    scatter, precision = stream.scatter, SINGLE if stream.single else DOUBLE
+    if wanted.by_rule:
+        require_tall(stream.repeated, len(scatter.mean))
+    spectrum = stream.spectrum(wanted.keep, wanted.center, wanted.scale)
+    if wanted.by_rule:
+        spectrum = by_evidence(spectrum, precision, wanted.center)
+    fitted = attributes(spectrum, precision, wanted.center)
+    fitted["mean_"] = fitted["mean_"].copy()  # An edit to it must not reach the stream.
+    with np.errstate(over="ignore", under="ignore"):
+        fitted["var_"] = np.square(scatter.deviations(scatter.weight)).astype(precision.dtype)
+    return fitted
+
+
+class IncrementalPCA(Centred):
+    """PCA of data that arrives in batches. The result is that of `PCA` on all the rows at once.
+
+    Batches may have any number of rows, and may be sparse or weighted. The model is solved when it
+    is next used, not after every batch. Its running state takes a few ``min(n, d) x d`` matrices.
+
+    Parameters
+    ----------
+    n_components, whiten, center, scale
+        As for `PCA`. They may change between batches. A count may exceed the rows so far.
+    copy, batch_size
+        They have no effect: the input is never changed, and the result does not depend on batches.
+
+    Attributes
+    ----------
+    n_samples_seen_ : int or float
+        The number of rows so far; with weights, their sum.
+    var_ : ndarray of shape (n_features_in_,)
+        The variance (ddof=0) of each feature.
+    batch_size_ : int
+        As scikit-learn would choose it.
+
+    The other attributes are those of `PCA`, but for ``n_samples_``.
+
+    Examples
+    --------
+    >>> model = IncrementalPCA(1)
+    >>> for row in [0, 0], [2, 1], [4, 2]:
+    ...     model = model.partial_fit([row])
+    >>> model.n_samples_seen_, model.explained_variance_.round(12)
+    (3, array([5.]))
+    """
+
+    _KIND = "IncrementalPCA"
+
+    n_samples_seen_: float
+    var_: Array
+    batch_size_: int
+
+    def __init__(
+        self,
+        n_components: Components = None,
+        *,
+        whiten: Whiten = False,
+        copy: bool = True,
+        batch_size: int | None = None,
+        center: bool = True,
+        scale: bool = False,
+    ) -> None:
+        self.n_components = n_components
+        self.whiten = whiten
+        self.copy = copy
+        self.batch_size = batch_size
+        self.center = center
+        self.scale = scale
+
+    def _wanted(self, rows: int, repeated: int, features: int) -> _Pending:
+        as_whitening(self.whiten)
+        as_flag(self.copy, "copy")
+        if self.batch_size is not None:
+            as_integer(self.batch_size, "batch_size", 1)
+        everything = all_components(rows, repeated, features)
+        keep = count_or_share(self.n_components, everything, features, f" (n_features={features})")
+        center, scale = as_flag(self.center, "center"), as_flag(self.scale, "scale")
+        return _Pending(keep, is_rule(self.n_components), center, scale)
+
+    def _unsolved(self, stream: Stream) -> dict[str, Any]:
+        features = len(stream.scatter.mean)
+        return {
+            "_stream": stream,
+            "_pending": self._wanted(stream.rows, stream.repeated, features),
+            "n_samples_seen_": stream.scatter.weight,
+            "n_features_in_": features,
+            "batch_size_": int(self.batch_size or 5 * features),
+        }
+
+    def _solve(self, data: Stored, weights: Weights | None) -> tuple[dict[str, Any], str | None]:
+        self._wanted(1, 1, data.shape[1])  # A bad parameter is refused before the work.
+        state = self._unsolved(Stream.of(data, weights))
+        return state | _solution(state["_stream"], state["_pending"]), None
+
+    def partial_fit(
+        self,
+        X: MatrixLike,
+        y: object = None,
+        check_input: bool = True,
+        *,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Add a batch. One that is refused leaves the model as it was.
+
+        ``y`` and ``check_input`` are ignored.
+        """
+        stream, names = vars(self).get("_stream"), vars(self).get("feature_names_in_")
+        if stream is None:
+            self._require_own_history()
+            data, names = as_matrix(X, least_rows=0), column_names(X)
+        else:
+            data = self._matching(X, len(stream.scatter.mean), least_rows=0)
+        rows, weights = data.shape[0], None
+        if sample_weight is not None:
+            weights = as_weights(sample_weight, rows, "sample_weight")
+        try:
+            if rows == 0 or (weights is not None and weights.total == 0):
+                require_finite(data, "X")
+                return self
+            batch = Stream.of(data, weights)
+        except NonFiniteError as error:
+            raise name_column(error, X) from None
+        return self._continue(batch if stream is None else stream.merged(batch), names)
+
+    def merge(self, other: "IncrementalPCA") -> Self:
+        """Add all the rows that ``other`` has seen, and leave it unchanged."""
+        if not isinstance(other, IncrementalPCA):
+            raise TypeError(f"only an IncrementalPCA can be merged; got {type(other).__name__}")
+        self._require_own_history()
+        other._require_own_history()
+        ours, theirs = vars(self).get("_stream"), vars(other).get("_stream")
+        names, their_names = (vars(model).get("feature_names_in_") for model in (self, other))
+        if theirs is None:
+            return self
+        if ours is None:
+            return self._continue(theirs, their_names)
+        if names is not None and their_names is not None:
+            require_same_names(names, their_names)
+        if other.n_features_in_ != self.n_features_in_:
+            raise ValueError(
+                f"the other model has {other.n_features_in_} features, "
+                f"but this one has {self.n_features_in_}"
+            )
+        return self._continue(ours.merged(theirs), their_names if names is None else names)
+
+    def _require_own_history(self) -> None:
+        if "components_" in vars(self) and "_stream" not in vars(self):
+            raise ValueError("a model whose attributes were set by hand has no rows to add to")
+
+    def _continue(self, stream: Stream, names: Array | None) -> Self:
+        state = {name: value for name, value in vars(self).items() if name not in SOLVED}
+        self.__dict__ = (
+            state | self._unsolved(stream) | ({} if names is None else {"feature_names_in_": names})
+        )
+        return self
+
+    def _fitted_components(self) -> Array:
+        getattr(self, "_exact", None)  # Solves, even if the components were set by hand since.
+        return super()._fitted_components()
+
+    if not TYPE_CHECKING:  # It would hide misspelt attributes from a type checker.
+
+        def __getattr__(self, name: str) -> Any:
+            state = vars(self)
+            if name in SOLVED and "_pending" in state:
+                # An attribute that was set since the last batch stays.
+                state.update(_solution(state["_stream"], state["_pending"]) | state)
+                return state[name]
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
+    def set_partial_fit_request(self, *, sample_weight: Request = UNCHANGED) -> Self:
+        """As `set_fit_request`, for `partial_fit`."""
+        return self._request_weights("partial_fit", sample_weight)

@@ -1,0 +1,263 @@
+"""What the three estimators share: input and output, feature names, truncation and their state."""
+
+import copy
+import sys
+import warnings
+from collections.abc import Callable
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._backend import Weights
+from .._errors import ConvergenceError, ParameterError, not_fitted_error
+from .._inputs import (
+    MatrixLike,
+    NonFiniteError,
+    Stored,
+    as_array,
+    as_choice,
+    as_matrix,
+    as_weights,
+    column_names,
+    name_column,
+    require_same_names,
+)
+from .._precision import Array
+from ..linalg._iteration import count_for_share
+from . import _state
+from ._output import CONTAINERS, as_frame, configured_container
+from ._protocol import Estimator, parameter_defaults
+from ._rank import count_or_share
+
+PER_COMPONENT = (
+    "components_",
+    "explained_variance_",
+    "explained_variance_ratio_",
+    "singular_values_",
+)
+
+
+def sample_weights(sample_weight: ArrayLike, samples: int) -> Weights:
+    weights = as_weights(sample_weight, samples, "sample_weight")
+    if weights.total == 0:
+        raise ValueError("sample_weight must not be all zeros")
+    return weights
+
+
+def _callers_level() -> int:
+    """The ``stacklevel`` of the first frame outside this package."""
+    frame, level = sys._getframe(1), 1
+    while frame.f_back is not None and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    return level
+
+
+class Transformer(Estimator):
+    _KIND: ClassVar[str]  # Its name in a file.
+    _LEAST_ROWS: ClassVar[int] = 1
+
+    n_components: Any
+    components_: Array
+    explained_variance_: Array
+    explained_variance_ratio_: Array
+    singular_values_: Array
+    n_components_: int
+    n_features_in_: int
+    feature_names_in_: Array
+    solver_: str
+    n_iter_: int
+
+    def _solve(self, data: Stored, weights: Weights | None) -> tuple[dict[str, Any], str | None]:
+        """The fitted attributes, and why they miss the tolerance if they do."""
+        raise NotImplementedError
+
+    def _forward(self, data: Stored) -> Array:
+        raise NotImplementedError
+
+    def _backward(self, scores: Array) -> Array:
+        raise NotImplementedError
+
+    def _keeps_features(self) -> bool:
+        """Whether the output has a column for each feature, and not for each component."""
+        return False
+
+    def fit(self, X: MatrixLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Find the components of ``X``, which has samples in rows. ``y`` is ignored.
+
+        Integer weights act as repeated rows; `covariance` gives the rule for others. If the fit
+        fails or is interrupted, the model stays as it was.
+        """
+        self._fit(X, sample_weight)
+        return self
+
+    def _fit(self, X: MatrixLike, sample_weight: ArrayLike | None) -> Stored:
+        data = as_matrix(X, least_rows=self._LEAST_ROWS)
+        names = None if data is X else column_names(X)
+        weights = None if sample_weight is None else sample_weights(sample_weight, data.shape[0])
+        try:
+            fitted, failure = self._solve(data, weights)
+        except NonFiniteError as error:
+            raise name_column(error, X) from None
+        if failure is not None:
+            raise ConvergenceError(failure, self._twin()._adopt(fitted, names))
+        self._adopt(fitted, names)
+        return data
+
+    def _adopt(self, fitted: dict[str, Any], names: Array | None) -> Self:
+        """In one step, so that an interrupt cannot leave half a model."""
+        state = vars(self) | fitted
+        if names is None:
+            state.pop("feature_names_in_", None)
+        else:
+            state["feature_names_in_"] = names
+        self.__dict__ = state
+        return self
+
+    def _twin(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__ = dict(vars(self))
+        return twin
+
+    def fit_transform(
+        self, X: MatrixLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> Any:
+        """The same as ``fit(X).transform(X)``."""
+        return self._contained(self._forward(self._fit(X, sample_weight)), X)
+
+    def transform(self, X: MatrixLike) -> Any:
+        """The scores of the rows of ``X``: an array, unless `set_output` asks for a frame."""
+        return self._contained(self._apply(self._forward, X), X)
+
+    def _contained(self, scores: Array, X: MatrixLike) -> Any:
+        own = self._sklearn_output_config
+        container = own["transform"] if own else configured_container()
+        if container == "default":
+            return scores
+        return as_frame(scores, self.get_feature_names_out(), X, container)
+
+    def _apply(self, action: Callable[[Stored], Array], X: MatrixLike) -> Array:
+        features = self._fitted_components().shape[1]
+        data = self._matching(X, features)
+        try:
+            return action(data)
+        except NonFiniteError as error:
+            raise name_column(error, X) from None
+
+    def _matching(self, X: MatrixLike, features: int, least_rows: int = 1) -> Stored:
+        """``X``, checked against the columns of the fit."""
+        given = None if type(X) is np.ndarray else column_names(X)
+        known = vars(self).get("feature_names_in_")
+        if known is not None or given is not None:
+            self._check_names(known, given)
+        data = as_matrix(X, least_rows=least_rows)
+        if data.shape[1] != features:
+            raise ValueError(
+                f"X has {data.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{features} features as input"
+            )
+        return data
+
+    def _check_names(self, known: Array | None, given: Array | None) -> None:
+        if known is not None and given is not None:
+            require_same_names(known, given)
+            return
+        # Users filter these warnings by scikit-learn's words.
+        has, had = ("has", "without") if known is None else ("does not have valid", "with")
+        warnings.warn(
+            f"X {has} feature names, but {type(self).__name__} was fitted {had} feature names",
+            stacklevel=_callers_level(),
+        )
+
+    def inverse_transform(self, X: ArrayLike) -> Array:
+        """The points, in the space of the data, that have the scores ``X``."""
+        count = self._fitted_components().shape[self._keeps_features()]
+        scores = as_array(X, "X")
+        if scores.ndim not in (1, 2) or scores.shape[-1] != count:
+            each = "features" if self._keeps_features() else "components"
+            raise ValueError(
+                f"X must have a column for each of the {count} {each}; got shape {scores.shape}"
+            )
+        points = self._backward(np.atleast_2d(scores))
+        return points if scores.ndim == 2 else points[0]
+
+    def _fitted_components(self) -> Array:
+        try:
+            return self.components_
+        except AttributeError:
+            message = f"this {type(self).__name__} is not fitted yet; call fit first"
+            raise not_fitted_error(message) from None
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "components_" in vars(self) or "n_features_in_" in vars(self)
+
+    def set_output(
+        self, *, transform: Literal["default", "pandas", "polars"] | None = None
+    ) -> Self:
+        """Choose what `transform` and `fit_transform` return. None leaves it as it is."""
+        if transform is not None:
+            self._sklearn_output_config = {
+                "transform": as_choice(transform, "transform", CONTAINERS)
+            }
+        return self
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Array:
+        """Names for the columns of the scores, such as "pca0". ZCA keeps those of the features."""
+        count, features = self._fitted_components().shape
+        names = vars(self).get("feature_names_in_")
+        if input_features is not None:
+            given = np.array(input_features, dtype=object)
+            if names is not None and not np.array_equal(names, given):
+                raise ValueError("input_features is not equal to feature_names_in_")
+            if given.shape != (features,):
+                raise ValueError(
+                    f"input_features should have length equal to {features}; got {given.shape}"
+                )
+            names = given
+        if not self._keeps_features():
+            names = [f"{type(self).__name__.lower()}{i}" for i in range(count)]
+        return np.array([f"x{j}" for j in range(features)] if names is None else names, object)
+
+    def truncate(self, n_components: int | float) -> Self:
+        """A new model with only the leading components, as a fit for so many would give.
+
+        A fraction keeps the fewest that explain more than that share of the variance.
+        """
+        have = len(self._fitted_components())
+        if n_components is None or isinstance(n_components, str):
+            raise ParameterError(
+                f"n_components must be a count or a fraction; got {n_components!r}"
+            )
+        count = count_or_share(n_components, have, have, ", the number that the model has")
+        if isinstance(count, float):
+            shares = self.explained_variance_ratio_
+            count = count_for_share(shares, count)
+            if count > have:
+                raise ParameterError(
+                    f"the model's {have} components explain only {shares.sum():.6g} of the "
+                    f"variance, not {n_components}; fit it with more"
+                )
+        smaller = self._twin()
+        for name, value in vars(self).items():
+            if isinstance(value, np.ndarray):
+                setattr(smaller, name, copy.copy(value[:count] if name in PER_COMPONENT else value))
+        smaller.n_components = smaller.n_components_ = count
+        return smaller
+
+    def save(self, file: _state.File) -> None:
+        """Write the fitted model to a path or a binary file, for `semiaxis.load`.
+
+        The file is a versioned ``.npz`` with no pickle in it. A path is replaced atomically.
+        """
+        from ._storage import write  # Its imports are slow.
+
+        self._fitted_components()
+        write(file, self._KIND, self.__getstate__())
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self.__sklearn_is_fitted__():
+            self._fitted_components()  # Finishes a lazy solve.
+        return _state.pack(vars(self), parameter_defaults(self))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(_state.unpack(state))
