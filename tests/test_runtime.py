@@ -139,10 +139,17 @@ def test_the_thread_count_changes_no_bit(native_backend):
                 assert_array_equal(ours, serial)
 
 
-def test_a_row_scores_the_same_alone_and_in_a_batch(native_backend):
-    X = correlated(300, 70, "float32")
-    pca = sx.PCA(10).fit(X)
-    assert_array_equal(pca.transform(X[123:124])[0], pca.transform(X)[123])
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize(("features", "count"), [(3, 1), (70, 9), (64, 32), (531, 37), (1100, 70)])
+@pytest.mark.parametrize("options", [{}, {"whiten": True, "scale": True}])
+def test_a_row_scores_the_same_alone_and_in_a_batch(
+    native_backend, dtype, features, count, options
+):
+    X = correlated(100, features, dtype)
+    pca = sx.PCA(count, **options).fit(X)
+    scores = pca.transform(X)
+    for data in X, np.asfortranarray(X):
+        assert_array_equal(pca.transform(data[57:58]), scores[57:58], strict=True)
 
 
 def test_many_callers_at_once(native_backend):

@@ -1,11 +1,13 @@
 #include "kernels/gemm.hpp"
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "kernels/read_ahead.hpp"
 #include "kernels/tile.hpp"
 #include "kernels/vector_ops.hpp"
+#include "runtime/convert.hpp"
 #include "runtime/matrix.hpp"
 #include "runtime/parallel.hpp"
 
@@ -15,6 +17,11 @@ namespace {
 // A constant, so that the rows of a tile are at fixed offsets from one pointer.
 template <class T>
 constexpr Index kLeftStride = padded_stride<T>(tuning::kProductDepth<T>);
+
+template <class T>
+Index depth_of_a_block(Index depth) {
+  return even_piece(depth, tuning::kProductDepth<T>, kLanes<T>);
+}
 
 // `target` may be smaller than the tile.
 template <class T, Index kRows, Index kVectors>
@@ -64,7 +71,7 @@ void multiply_span(const Operand<T>& left, const Strips<T>& right, Range span, I
                    Rows<T> result, Update update, T* scratch,
                    const std::function<void(Rows<T>)>& finish) {
   const Range all_depth{0, left.view.cols};
-  const Index block_depth = even_piece(all_depth.size, tuning::kProductDepth<T>, kLanes<T>);
+  const Index block_depth = depth_of_a_block<T>(all_depth.size);
   for (Index offset = 0; offset < span.size; offset += block_rows) {
     const Range rows = span.part(offset, block_rows);
     // The last tile reads rows that are never stored. Stale subnormal values would slow it.
@@ -89,7 +96,56 @@ void multiply_span(const Operand<T>& left, const Strips<T>& right, Range span, I
   }
 }
 
+// Each sum takes its products in order, as in a tile. `row` is zero up to a whole vector.
+template <class T>
+SEMIAXIS_FLATTEN void add_row_products(const T* row, Rows<const T> columns, T* result) {
+  constexpr Index kSide = kLanes<T>;
+  std::array<Vec<T>, tuning::kRowStrips> sums;
+  sums.fill(Vec<T>::zero());
+  for (Index place = 0; place < columns.cols; place += kSide) {
+    const Index length = std::min(kSide, columns.cols - place);
+    for (Index line = 0; line < columns.rows; line += kSide) {
+      const Index lines = std::min(kSide, columns.rows - line);
+      const auto add_square = [&](auto whole) {
+        Square<T> square = load_square<T, decltype(whole)::value>(columns[line] + place,
+                                                                  columns.stride, lines, length);
+        transpose<T>(square);
+        Vec<T> sum = sums[line / kSide];
+        unrolled<kSide>(
+            [&](auto i) { sum = mul_add(Vec<T>::all(row[place + i]), square[i], sum); });
+        sums[line / kSide] = sum;
+      };
+      if (lines == kSide && length == kSide) {
+        add_square(std::true_type{});
+      } else {
+        add_square(std::false_type{});
+      }
+    }
+  }
+  for_each_vector<T>({0, columns.rows},
+                     [&](auto at) { at.store(result, sums[at.start / kSide] + at.load(result)); });
+}
+
 }  // namespace
+
+template <class T>
+void multiply_row(const View& left, const FeatureMap<T>& map, Rows<const T> columns, T* result) {
+  const Range all_depth{0, columns.cols};
+  const Index block_depth = depth_of_a_block<T>(all_depth.size);
+  alignas(kCacheLine) std::array<T, tuning::kProductDepth<T>> row;
+  std::fill_n(result, columns.rows, T{0});
+  for (Index first = 0; first < all_depth.size; first += block_depth) {
+    const Range depth = all_depth.part(first, block_depth);
+    const T* values = read_rows(left.block({0, 1}, depth), row.data()).data;
+    for_each_vector<T>({0, depth.size}, [&](auto at) {
+      map.across_lanes(first + at.start)(at.load(values)).store(row.data() + at.start);
+    });
+    for (Index col = 0; col < columns.rows; col += tuning::kRowStrips * kLanes<T>) {
+      const Range cols = Range{0, columns.rows}.part(col, tuning::kRowStrips * kLanes<T>);
+      add_row_products(row.data(), columns.block(cols, depth), result + col);
+    }
+  }
+}
 
 template <class T>
 PackedRight<T>::PackedRight(const View& matrix)
@@ -156,6 +212,8 @@ void multiply_in_place(Rows<T> matrix, const PackedRight<T>& right) {
   }
 }
 
+template void multiply_row(const View&, const FeatureMap<float>&, Rows<const float>, float*);
+template void multiply_row(const View&, const FeatureMap<double>&, Rows<const double>, double*);
 template void multiply_in_place(Rows<float>, const PackedRight<float>&);
 template void multiply_in_place(Rows<double>, const PackedRight<double>&);
 template class PackedRight<float>;

@@ -33,6 +33,11 @@ template <class T>
 void multiply(const Operand<T>& left, const PackedRight<T>& right, Rows<T> result,
               Update update = Update::kAssign, const std::function<void(Rows<T>)>& finish = {});
 
+// The same product, to the bit, for a single sample, which would not repay packing the
+// right one. That is read where it lies, as the rows of its transpose.
+template <class T>
+void multiply_row(const View& left, const FeatureMap<T>& map, Rows<const T> columns, T* result);
+
 // matrix = matrix * right, for a square right operand, through a buffer of a few rows.
 template <class T>
 void multiply_in_place(Rows<T> matrix, const PackedRight<T>& right);

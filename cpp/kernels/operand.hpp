@@ -1,6 +1,8 @@
 // A matrix that is centred and scaled as it is read, and never stored in that form.
 #pragma once
 
+#include <algorithm>
+
 #include "kernels/simd.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/view.hpp"
@@ -15,12 +17,13 @@ template <class T>
 class FeatureMap {
  public:
   explicit FeatureMap(Index features)
-      : stride_(round_up(features, kLanes<T>) + kLanes<T>), terms_(4 * stride_, T{0}) {}
+      : features_(features),
+        stride_(round_up(features, kLanes<T>) + kLanes<T>),
+        terms_(4 * stride_, T{0}) {}
 
   void set(Index feature, double unit, double mean, double mean_low, double scale) {
     const auto shift = static_cast<T>(mean);
     const double remainder = (mean - static_cast<double>(shift)) + mean_low;
-    has_units_ = has_units_ || unit != 1;
     terms_[feature] = static_cast<T>(unit);
     terms_[stride_ + feature] = -shift;
     terms_[2 * stride_ + feature] = static_cast<T>(scale);
@@ -28,7 +31,9 @@ class FeatureMap {
   }
 
   // Without units, the map is  (x + minus_shift - remainder) * scale.
-  [[nodiscard]] bool has_units() const { return has_units_; }
+  [[nodiscard]] bool has_units() const {
+    return std::any_of(terms_.data(), terms_.data() + features_, [](T unit) { return unit != 1; });
+  }
   [[nodiscard]] const T* minus_shifts() const { return terms_.data() + stride_; }
   [[nodiscard]] double scale(Index feature) const { return terms_[2 * stride_ + feature]; }
 
@@ -59,9 +64,9 @@ class FeatureMap {
   }
 
  private:
+  Index features_;
   Index stride_;
   Buffer<T> terms_;
-  bool has_units_ = false;
 };
 
 template <class T>

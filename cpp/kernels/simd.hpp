@@ -175,6 +175,46 @@ SEMIAXIS_INLINE void Vec<T>::store_first(T* to, Index count) const {
 template <class T>
 using Square = std::array<Vec<T>, kLanes<T>>;
 
+#ifdef EIGEN_VECTORIZE_AVX512
+
+// Eigen 3.4 goes through half vectors, at twice the cost.
+template <class T>
+SEMIAXIS_INLINE void transpose(Square<T>& square) {
+  // Each round deals the even parts of two rows to the first, and the odd parts to the second.
+  const auto deal = [&]<Index kApart>(const auto& parts) {
+    unrolled<kLanes<T> / 2>([&](auto pair) {
+      constexpr Index kRow = pair / kApart * 2 * kApart + pair % kApart;
+      const auto first = square[kRow].lanes;
+      const auto second = square[kRow + kApart].lanes;
+      square[kRow].lanes = parts(first, second, std::integral_constant<int, 0x88>{});
+      square[kRow + kApart].lanes = parts(first, second, std::integral_constant<int, 0xdd>{});
+    });
+  };
+  if constexpr (std::is_same_v<T, float>) {
+    const auto lanes = [](auto a, auto b, auto which) {
+      return _mm512_shuffle_ps(a, b, which.value);
+    };
+    const auto quarters = [](auto a, auto b, auto which) {
+      return _mm512_shuffle_f32x4(a, b, which.value);
+    };
+    deal.template operator()<1>(lanes);
+    deal.template operator()<2>(lanes);
+    deal.template operator()<4>(quarters);
+    deal.template operator()<8>(quarters);
+  } else {
+    const auto quarters = [](auto a, auto b, auto which) {
+      return _mm512_shuffle_f64x2(a, b, which.value);
+    };
+    deal.template operator()<1>([](auto a, auto b, auto which) {
+      return which == 0x88 ? _mm512_unpacklo_pd(a, b) : _mm512_unpackhi_pd(a, b);
+    });
+    deal.template operator()<2>(quarters);
+    deal.template operator()<4>(quarters);
+  }
+}
+
+#else
+
 // GCC notes that a packet type loses `may_alias` as a template argument. Nothing here needs it.
 #ifdef __GNUC__
 #pragma GCC diagnostic push
@@ -191,6 +231,8 @@ SEMIAXIS_INLINE void transpose(Square<T>& square) {
 }
 #ifdef __GNUC__
 #pragma GCC diagnostic pop
+#endif
+
 #endif
 
 // The lower and the upper lanes, as doubles.

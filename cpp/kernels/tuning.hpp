@@ -52,6 +52,9 @@ template <class T>
 inline constexpr Index kProductDepth = 2048 / sizeof(T);
 inline constexpr double kProductTaskWork = 5e7;  // Multiply-adds in a task of several blocks.
 
+// A product with a single row: vectors of sums that are under way at once, to hide their latency.
+inline constexpr Index kRowStrips = 2;
+
 // Matrix-vector products: rows in a task, for a matrix stored by rows and by columns.
 inline constexpr Index kMatvecRows = 32;
 inline constexpr Index kMatvecColumnLength = 512;

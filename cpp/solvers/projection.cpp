@@ -7,6 +7,7 @@
 #include "kernels/gemm.hpp"
 #include "kernels/sparse_product.hpp"
 #include "kernels/vector_ops.hpp"
+#include "runtime/convert.hpp"
 #include "runtime/matrix.hpp"
 #include "runtime/parallel.hpp"
 
@@ -54,7 +55,7 @@ template <class T>
 bool project(const Operand<T>& operand, const View& matrix, const T* bias, Rows<T> result,
              const T* factors) {
   std::atomic<bool> finite{true};
-  multiply<T>(operand, PackedRight<T>(matrix), result, Update::kAssign, [&](Rows<T> block) {
+  const auto finish = [&](Rows<T> block) {
     for (Index i = 0; factors != nullptr && i < block.rows; ++i) {
       for_each_vector<T>({0, block.cols}, [&](auto at) {
         at.store(block[i], at.load(block[i]) * at.load(factors));
@@ -64,7 +65,16 @@ bool project(const Operand<T>& operand, const View& matrix, const T* bias, Rows<
       add_multiple(T{1}, bias, block[i], block.cols);
     }
     if (!is_finite(block)) finite = false;
-  });
+  };
+  const bool is_one_sample = result.rows == 1 && operand.map != nullptr &&
+                             !operand.features_are_rows && operand.sample_factors == nullptr;
+  if (is_one_sample && is_readable_in_place<T>(matrix.transposed())) {
+    multiply_row<T>(operand.view, *operand.map, read_rows<T>(matrix.transposed(), nullptr),
+                    result.data);
+    finish(result);
+  } else {
+    multiply<T>(operand, PackedRight<T>(matrix), result, Update::kAssign, finish);
+  }
   return finite;
 }
 

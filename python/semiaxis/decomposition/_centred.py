@@ -5,6 +5,7 @@ from typing import Any, Literal, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._backend import Operand, active
 from .._errors import ParameterError
 from .._inputs import MatrixLike, Stored
 from .._precision import Array, Precision, precision_of
@@ -63,6 +64,32 @@ class Centred(Transformer):
         if with_spreads:
             spreads = unrounded(self.explained_variance_[: len(components)], spreads, 2)
         return Axes(components, self.mean_, scale, spreads, exact)
+
+    def transform(self, X: MatrixLike) -> Any:
+        # A short path: for a row or two, the general one would take longer than the product.
+        state = self.__dict__
+        if (
+            type(X) is np.ndarray
+            and self.whiten is False
+            and state.get("scale_", False) is None
+            and "feature_names_in_" not in state
+            and "_exact" in state
+        ):
+            matrix, dtype, shape = self.components_.T, X.dtype, X.shape
+            if (
+                dtype is matrix.dtype
+                and len(shape) == 2
+                and shape[1] == len(matrix)
+                and (work := shape[0] * matrix.size)
+            ):
+                kernels, threads = active(work)
+                parts = (X, None, self.mean_, self._exact.mean_low, None, None, False)
+                scores = kernels.project(
+                    tuple.__new__(Operand, parts), matrix, None, None, dtype.char == "f", threads
+                )
+                if scores is not None:
+                    return self._contained(scores, X)
+        return super().transform(X)
 
     def _forward(self, data: Stored) -> Array:
         if self.whiten is not False and (whiten := as_whitening(self.whiten)):

@@ -13,6 +13,15 @@ from .._precision import Array, Precision
 from ..linalg._request import Spectrum
 from ._whitening import Resolution
 
+ROUNDED = (
+    "explained_variance_",
+    "explained_variance_ratio_",
+    "singular_values_",
+    "mean_",
+    "scale_",
+    "noise_variance_",
+)
+
 
 class Exact(NamedTuple):
     """In float64, with standard deviations since the variances may be out of range."""
@@ -79,22 +88,24 @@ def attributes(spectrum: Spectrum, precision: Precision, center: bool) -> dict[s
 
 def _rescale(fitted: dict[str, Any], exponent: int, precision: Precision) -> None:
     exact, dtype, mean = fitted["_exact"], precision.dtype, fitted["mean_"]
-    spreads = np.ldexp(exact.spreads, exponent)
-    if np.inf in spreads[:1] or (exact.scale is not None and exact.scale.max() == np.inf):
-        raise ValueError("X is too large in magnitude: its standard deviation overflows")
-    for name, power in (
-        ("explained_variance_", 2),
-        ("singular_values_", 1),
-        ("noise_variance_", 2),
+    spreads, noise = exact.spreads, exact.noise
+    if exponent:
+        spreads, noise = np.ldexp(spreads, exponent), float(np.ldexp(noise, exponent))
+        for name, power in (
+            ("explained_variance_", 2),
+            ("singular_values_", 1),
+            ("noise_variance_", 2),
+        ):
+            fitted[name] = np.ldexp(fitted[name], power * exponent)
+    if math.inf in spreads[:1].tolist() or (
+        exact.scale is not None and exact.scale.max() == np.inf
     ):
-        fitted[name] = np.ldexp(fitted[name], power * exponent).astype(dtype)
-    for name in ("explained_variance_ratio_", "mean_", "scale_"):
-        fitted[name] = None if fitted[name] is None else fitted[name].astype(dtype)
-    fitted["_exact"] = exact._replace(
-        mean_low=(mean - fitted["mean_"]) + exact.mean_low,
-        spreads=spreads,
-        noise=float(np.ldexp(exact.noise, exponent)),
-    )
+        raise ValueError("X is too large in magnitude: its standard deviation overflows")
+    for name in ROUNDED:
+        if fitted[name] is not None:
+            fitted[name] = fitted[name].astype(dtype)
+    mean_low = (mean - fitted["mean_"]) + exact.mean_low
+    fitted["_exact"] = Exact(mean_low, exact.deviations, exact.scale, spreads, noise, exact.samples)
 
 
 class Axes(NamedTuple):

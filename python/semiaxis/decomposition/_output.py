@@ -11,7 +11,7 @@ CONTAINERS = ("default", "pandas", "polars")
 
 def configured_container() -> str:
     get_config = getattr(sys.modules.get("sklearn"), "get_config", None)
-    return "default" if get_config is None else str(get_config().get("transform_output", "default"))
+    return "default" if get_config is None else get_config().get("transform_output", "default")
 
 
 def as_frame(scores: Array, names: Array, source: object, container: str) -> Any:

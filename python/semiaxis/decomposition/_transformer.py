@@ -106,12 +106,14 @@ class Transformer(Estimator):
 
     def _adopt(self, fitted: dict[str, Any], names: Array | None) -> Self:
         """In one step, so that an interrupt cannot leave half a model."""
-        state = vars(self) | fitted
-        if names is None:
-            state.pop("feature_names_in_", None)
+        if names is not None:
+            fitted["feature_names_in_"] = names
+        if names is None and "feature_names_in_" in self.__dict__:
+            self.__dict__ = {
+                x: v for x, v in vars(self).items() if x != "feature_names_in_"
+            } | fitted
         else:
-            state["feature_names_in_"] = names
-        self.__dict__ = state
+            self.__dict__.update(fitted)
         return self
 
     def _twin(self) -> Self:

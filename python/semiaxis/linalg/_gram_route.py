@@ -14,7 +14,7 @@ from .._inputs import BY_CONTRACT
 from .._precision import DOUBLE, Array, precision_of
 from ._iteration import Pairs, count_for_share
 from ._iterative_route import complete
-from ._planner import NO_ALTERNATIVE, prefers_rotation
+from ._planner import LARGEST_UNPLANNED, NO_ALTERNATIVE, prefers_rotation
 from ._request import REMAINDER_MARGIN, SINGLE_RANGE, Request, Spectrum, as_squares
 from ._sparse import sparse_row_gram
 from ._standardize import Standardized
@@ -79,6 +79,14 @@ def _gram_matrix(
     return data, *kernels.row_gram(data.operand, single, threads)
 
 
+def _leading_pairs(gram: Array, count: int, goal: Tolerance) -> Pairs:
+    """Takes no steps over the data."""
+    if len(gram) <= LARGEST_UNPLANNED:
+        return direct_pairs(gram, count)
+    tolerance = Tolerance(goal.rtol, SOLVER_ROUNDING, False)
+    return Pairs(*dense_pairs(gram, count, tolerance, BY_CONTRACT)[:2])
+
+
 def _rotated(
     request: Request, data: Standardized, basis: Array, total: float, route: str
 ) -> Spectrum:
@@ -94,28 +102,28 @@ def _rotated(
 def gram_route(request: Request, data: Standardized | None) -> Spectrum:
     """``data`` saves a pass, if an earlier route has made it."""
     X, keep, goal, rank_limit = request.X, request.keep, request.tolerance, request.rank_limit
-    side, route = min(X.shape), "row_gram" if request.is_wide else "gram"
+    rows, cols = X.shape
+    side, route = (rows, "row_gram") if rows < cols else (cols, "gram")
     is_dense = not isinstance(X, Sparse)
     rotates = is_dense and request.solver == "full"
-    work = X.shape[0] * X.shape[1] * side
-    try_single = work >= LEAST_SINGLE_WORK and not rotates and request.allows_single()
+    try_single = rows * cols * side >= LEAST_SINGLE_WORK and not rotates and request.allows_single()
     wanted = max(keep, 1) if isinstance(keep, int) and not rotates else side
 
     for single in (True, False) if try_single else (False,):
         data, gram, rounding = _gram_matrix(request, data, single)
-        total = float(gram.trace())
-        if single and request.is_wide and not SINGLE_RANGE[0] < total < SINGLE_RANGE[1]:
+        total = math.fsum(gram.diagonal().tolist())
+        if single and rows < cols and not SINGLE_RANGE[0] < total < SINGLE_RANGE[1]:
             continue
-        found = dense_pairs(gram, wanted, Tolerance(goal.rtol, SOLVER_ROUNDING, False), BY_CONTRACT)
+        found = _leading_pairs(gram, wanted, goal)
         count = _count_kept(found.values, total, keep)
-        pairs = as_squares(Pairs(found.values[:count], found.vectors[:count]), rank_limit)
-        rest = max(total - float(pairs.values.sum()), 0.0) if count < rank_limit else 0.0
+        pairs = as_squares(found.first(count), rank_limit)
+        rest = max(total - math.fsum(pairs.values.tolist()), 0.0) if count < rank_limit else 0.0
         if rotates:
             break
         # For a float32 result, float64 products leave an error far below the contract's floor.
         if is_dense and not single and precision_of(X).single:
             return Spectrum(data, pairs, total, rest, route)
-        nonzero = Pairs(pairs.values[:rank_limit], pairs.vectors[:rank_limit])
+        nonzero = pairs.first(rank_limit)
         resolved = _count_resolved(nonzero, gram, total, rounding, data, goal)
         if resolved == len(nonzero.values) and (
             not request.remainder

@@ -43,6 +43,11 @@ class Pairs(NamedTuple):
     steps: int = 1
     failure: str | None = None  # Why they are not within tolerance.
 
+    def first(self, count: int) -> "Pairs":
+        if count >= len(self.values):
+            return self
+        return Pairs(self.values[:count], self.vectors[:count], self.steps, self.failure)
+
 
 def count_for_share(values: Array, target: float) -> int:
     """The fewest values whose sum exceeds ``target``, or one more than there are."""

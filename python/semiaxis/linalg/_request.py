@@ -117,6 +117,8 @@ class Spectrum(NamedTuple):
 
 def as_squares(pairs: Pairs, rank_limit: int) -> Pairs:
     """Zeroes what must be zero."""
+    if 0 < len(pairs.values) <= rank_limit and pairs.values[-1] > 0:
+        return pairs
     squares = np.maximum(pairs.values, 0)
     squares[rank_limit:] = 0
     return Pairs(squares, *pairs[1:])

@@ -92,7 +92,7 @@ def standardize(
     X: Stored, scatter: Scatter, center: bool, scale: bool, weights: Weights | None
 ) -> Standardized:
     dof = (
-        max(scatter.weight - 1, 1)
+        max(scatter.weight - 1.0, 1.0)
         if weights is None
         else require_rows(scatter).degrees_of_freedom()
     )
