@@ -118,7 +118,7 @@ def test_empty_and_complex_data(call, data, cause):
         (lambda: sx.PCA(0).fit(X).score(X * np.inf), ValueError, "infinity at row 0"),
         (lambda: sx.IncrementalPCA(4).partial_fit(X), ValueError, "between 0 and 3"),
         (lambda: sx.IncrementalPCA(batch_size=0).fit(X), ValueError, "batch_size must be"),
-        (lambda: sx.IncrementalPCA("mle").partial_fit(X.T).mean_, ValueError, "3 samples of 6"),
+        (lambda: sx.load(b"PK"), TypeError, "a path or a binary file; got bytes"),
         (lambda: sx.IncrementalPCA().merge(sx.PCA()), TypeError, "only an IncrementalPCA"),
         (lambda: sx.TruncatedSVD(4).fit(X), ValueError, "between 1 and 3"),
         (lambda: sx.TruncatedSVD(algorithm="full").fit(X), ValueError, "algorithm must be"),

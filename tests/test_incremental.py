@@ -116,6 +116,11 @@ def test_any_tree_of_merges_and_pickles(levels, sizes, features, decades, dtype,
     assert_pca_contract(models[0], X)
 
 
+def test_the_count_does_not_depend_on_the_batches():
+    X, weights = correlated(4, 10), np.array([3, 3, 0.5, 0.7])
+    assert fed(X, 2, weights).n_components_ == sx.PCA().fit(X, None, weights).n_components_ == 4
+
+
 def test_fewer_rows_than_components():
     X, model = correlated(6, 9), sx.IncrementalPCA(4, whiten=True)
     for rows in range(1, 7):

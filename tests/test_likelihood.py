@@ -10,6 +10,7 @@ from scipy.stats import multivariate_normal
 from sklearn import decomposition
 
 import semiaxis as sx
+from contract import standardized
 from matrices import correlated, gaussian, sparse_counts, with_singular_values
 
 pytestmark = pytest.mark.usefixtures("backend")
@@ -121,3 +122,29 @@ def test_the_most_likely_count_with_ties_and_null_values(solver):
     assert count(with_singular_values([5, 5, 1, 1, 1, 1], 400, 6)) == 2
     assert count(with_singular_values([5, 4, 3], 400, 6) + 1e6) == 3
     assert (count(np.ones((9, 3))), count(gaussian(9, 1))) == (0, 1)
+
+
+@pytest.mark.parametrize("kind", [sx.PCA, sx.IncrementalPCA])
+def test_the_most_likely_count_of_square_data(kind):
+    assert kind("mle").fit(gaussian(20, 20) * np.r_[[10] * 3, [1] * 17]).n_components_ == 3
+
+
+@pytest.mark.parametrize("kind", [sx.PCA, sx.IncrementalPCA])
+@pytest.mark.parametrize("rows", [1000, 100_000])
+@pytest.mark.parametrize("count", [2, 3, 4])
+@pytest.mark.parametrize(
+    ("dtype", "units", "offset"),
+    [
+        ("f4", [1e4, 30, 2, 1], 1.7e9),
+        ("f8", [1e12, 30, 2, 1], 1.7e18),
+        ("f4", [1e5, 1, 0.01, 0.003], 0),
+    ],
+)
+def test_a_column_in_another_unit_hides_none_of_the_others(kind, rows, count, dtype, units, offset):
+    X = (gaussian(rows, 4) * units + [offset, 0, 0, 0]).astype(dtype)
+    model, Z = kind(count, whiten=True).fit(X), standardized(X)
+    variances = np.linalg.svd(Z, compute_uv=False) ** 2 / (rows - 1)
+    variances[count:] = variances[count:].sum() / max(4 - count, 1)
+    truth = -(4 * (1 - 1 / rows) + np.log(2 * np.pi * variances).sum()) / 2
+    assert_allclose(model.score(X), truth, rtol=1e-4)
+    assert_allclose(model.transform(X).std(axis=0, ddof=1, dtype="f8"), 1, rtol=1e-3)

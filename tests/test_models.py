@@ -1,5 +1,7 @@
 """What the estimators share: weights, ZCA, truncation and edited attributes."""
 
+import pickle
+
 import numpy as np
 import pytest
 import scipy.linalg
@@ -106,6 +108,19 @@ def test_a_model_put_together_by_hand(kind, whiten):
     assert_allclose(model.inverse_transform(scores), fitted.truncate(3).inverse_transform(scores))
 
 
+def test_edits_leave_nothing_of_the_old_values():
+    X = (correlated(80, 4) + 1e6).astype("float32")
+    model = sx.PCA(2).fit(X)
+    model.mean_[:], model.noise_variance_ = 0, 0.0
+    assert np.linalg.matrix_rank(model.get_covariance()) == 2
+    for copy in model, pickle.loads(pickle.dumps(model)):
+        assert not copy.transform(np.zeros((1, 4), "float32")).any()
+    model.whiten, model.explained_variance_[1] = True, 0
+    assert not model.transform(X)[:, 1].any()
+    model.whiten, model.mean_, model.components_ = False, [[1, 2]], [[3, 4]]
+    assert model.transform([[2, 3]]) == 7
+
+
 def test_whitening_follows_an_edit_to_the_variances():
     X = correlated(80, 9)
     model = sx.PCA(3, whiten=True)
@@ -122,6 +137,8 @@ def test_whitening_follows_an_edit_to_the_variances():
         ("f8", 0, 1),
         ("f8", 1e4, 1),
         ("f4", 30, 1),
+        ("f4", 3e6, 1),
+        ("f8", 1e14, 1),
         ("f8", 3, 1e200),
         ("f8", 3, 1e-200),
         ("f4", 3, 1e20),

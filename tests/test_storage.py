@@ -6,6 +6,7 @@ import os
 import pickle
 import pickletools
 import stat
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,7 @@ MODELS = {
     "float32": lambda: sx.PCA(0.9, whiten=True, scale=True).fit(FRAME.astype("float32")),
     "huge": lambda: sx.PCA("mle", whiten="zca").fit(FRAME * 1e200),
     "stream": lambda: sx.IncrementalPCA(3).partial_fit(FRAME[:9]).partial_fit(FRAME[9:]),
+    "early-rule": lambda: sx.IncrementalPCA("mle").partial_fit(FRAME[:3]),
     "one-row": lambda: sx.IncrementalPCA(2).partial_fit(FRAME[:1].astype("float32")),
     "huge-stream": lambda: sx.IncrementalPCA(2).fit(FRAME * 1e200, sample_weight=np.full(50, 0.1)),
     "svd": lambda: sx.TruncatedSVD().set_output(transform="pandas").fit(FRAME),
@@ -78,6 +80,29 @@ def test_a_saved_stream_goes_on(backend):
     assert_allclose(model.transform(FRAME), sx.PCA(3).fit_transform(FRAME), rtol=0, atol=1e-12)
 
 
+class Locked(sx.IncrementalPCA):
+    def __init__(self, sizes=(2,)):
+        super().__init__(sizes[0], whiten=True)
+        self.sizes, self.lock = sizes, threading.Lock()
+
+    def __getstate__(self):
+        state = super().__getstate__() | {"extra": 1}
+        del state["lock"]
+        return state
+
+    def transform(self, X):
+        return -super().transform(X)
+
+
+def test_a_subclass():
+    model = Locked()
+    scores, copy = model.fit_transform(FRAME), pickle.loads(pickle.dumps(model))
+    assert (copy.sizes, copy.extra) == ((2,), 1)
+    assert_array_equal(copy.transform(FRAME), scores)
+    assert repr(reloaded(model)) == "IncrementalPCA(n_components=2, whiten=True)"
+    assert_array_equal(reloaded(model).transform(FRAME), -scores)
+
+
 def test_a_stream_stores_no_sample():
     X = np.random.default_rng(0).standard_normal((5000, 3))
     model = sx.IncrementalPCA().partial_fit(X)
@@ -94,7 +119,7 @@ def test_a_pickle_names_only_the_public_class(make):
     }
     assert names == {f"{type(model).__module__} {type(model).__name__}"}
     with pytest.raises(ValueError, match="the pickle was written by a newer semiaxis"):
-        type(model)().__setstate__(model.__getstate__() | {"format": 2})
+        type(model)().__setstate__(model.__getstate__() | {"format": 2, "semiaxis.format": 2})
 
 
 @pytest.mark.parametrize("suffix", ["npz", "pickle"])

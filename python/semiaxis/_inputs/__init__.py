@@ -13,7 +13,7 @@ from .matrices import (
 )
 from .operators import LinearMap
 from .parameters import BY_CONTRACT, Stopping, as_choice, as_flag, as_integer, as_real, as_stopping
-from .weights import as_weights, repeated_rows
+from .weights import are_counts, as_weights, repeated_rows
 
 __all__ = [
     "BY_CONTRACT",
@@ -23,6 +23,7 @@ __all__ = [
     "OperatorLike",
     "Stopping",
     "Stored",
+    "are_counts",
     "as_array",
     "as_choice",
     "as_flag",

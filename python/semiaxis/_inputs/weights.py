@@ -29,12 +29,14 @@ def as_weights(weights: ArrayLike, samples: int, name: str = "weights") -> Weigh
     return Weights(values, float(values.sum(dtype=np.float64)), largest)
 
 
+def are_counts(weights: Weights | None) -> bool:
+    if weights is None or weights.values.dtype.kind != "f":
+        return True
+    return weights.total % 1 == 0 and bool((weights.values.round() == weights.values).all())
+
+
 def repeated_rows(rows: int, weights: Weights | None) -> int:
     """The rows that integer weights stand for. Other weights count each row that has any."""
     if weights is None:
         return rows
-    values = weights.values
-    is_whole = values.dtype.kind != "f" or (
-        weights.total % 1 == 0 and (values.round() == values).all()
-    )
-    return int(weights.total if is_whole else np.count_nonzero(values))
+    return int(weights.total if are_counts(weights) else np.count_nonzero(weights.values))

@@ -7,13 +7,13 @@ from numpy.typing import ArrayLike
 
 from .._backend import Operand, active
 from .._errors import ParameterError
-from .._inputs import MatrixLike, Stored
+from .._inputs import MatrixLike, Stored, as_array
 from .._precision import Array, Precision, precision_of
 from ..linalg._request import Spectrum
-from ._fitted import Axes, Exact, attributes, unrounded
+from ._fitted import UNKNOWN, Axes, Exact, attributes, unrounded
 from ._gaussian import Gaussian
 from ._projection import product, restored, standardized, whitened
-from ._protocol import UNCHANGED, Request
+from ._protocol import UNCHANGED, Routing
 from ._rank import most_likely_count
 from ._transformer import Transformer, sample_weights
 
@@ -30,16 +30,17 @@ def as_whitening(whiten: object) -> Whiten:
     raise ParameterError(f"whiten must be True, False or 'zca'; got {whiten!r}")
 
 
-def by_evidence(spectrum: Spectrum, precision: Precision, center: bool) -> Spectrum:
+def by_evidence(spectrum: Spectrum, precision: Precision, center: bool, rows: int) -> Spectrum:
     """Cuts a whole spectrum as "mle" does. No count is as likely as that of an exact plane."""
     whole = attributes(spectrum, precision, center)
     exact = whole["_exact"]
     axes = Axes(whole["components_"], whole["mean_"], exact.scale, exact.spreads, exact)
-    rank, squares = int(axes.resolved().sum()), spectrum.pairs.values
-    is_planar = rank < len(axes.mean)
-    return spectrum.resized(
-        rank if is_planar else most_likely_count(squares, exact.samples, precision)
-    )
+    rank, features = int(axes.resolved().sum()), len(axes.mean)
+    # Centring costs square data a dimension, which is no sign of a plane.
+    if rank < features - (center and rows == features) or rank <= 1:
+        return spectrum.resized(rank)
+    squares = spectrum.pairs.values
+    return spectrum.resized(most_likely_count(squares, rank, exact.samples, precision))
 
 
 class Centred(Transformer):
@@ -52,51 +53,49 @@ class Centred(Transformer):
     def _keeps_features(self) -> bool:
         return as_whitening(self.whiten) == "zca"
 
-    def _extras(self) -> tuple[Exact, Array | None]:
-        """Those of `Exact`, and the scale in float64."""
-        state = vars(self)
-        exact, scale = state.get("_exact") or Exact.unknown(len(self.mean_)), state.get("scale_")
-        return exact, None if scale is None else unrounded(scale, exact.scale)
-
     def _axes(self, with_spreads: bool = True) -> Axes:
-        components, (exact, scale) = self._fitted_components(), self._extras()
+        components, state = self._fitted_components(), vars(self)
+        mean = as_array(self.mean_, "mean_").reshape(-1)
+        exact, scale = state.get("_exact", UNKNOWN).beside(mean), state.get("scale_")
         spreads = exact.spreads[: len(components)]
         if with_spreads:
             spreads = unrounded(self.explained_variance_[: len(components)], spreads, 2)
-        return Axes(components, self.mean_, scale, spreads, exact)
+        scale = None if scale is None else unrounded(scale, exact.scale)
+        return Axes(components, mean, scale, spreads, exact)
 
     def transform(self, X: MatrixLike) -> Any:
         # A short path: for a row or two, the general one would take longer than the product.
         state = self.__dict__
+        components, mean, exact = state.get("components_"), state.get("mean_"), state.get("_exact")
         if (
-            type(X) is np.ndarray
+            type(X) is type(components) is type(mean) is np.ndarray
+            and exact is not None
             and self.whiten is False
-            and state.get("scale_", False) is None
+            and state.get("scale_") is None
             and "feature_names_in_" not in state
-            and "_exact" in state
+            and X.dtype is components.dtype
+            and X.ndim == 2
+            and X.shape[1] == len(mean) == components.shape[1]
+            and (work := len(X) * components.size)
+            and mean.tobytes() == exact.mean_bytes
         ):
-            matrix, dtype, shape = self.components_.T, X.dtype, X.shape
-            if (
-                dtype is matrix.dtype
-                and len(shape) == 2
-                and shape[1] == len(matrix)
-                and (work := shape[0] * matrix.size)
-            ):
-                kernels, threads = active(work)
-                parts = (X, None, self.mean_, self._exact.mean_low, None, None, False)
-                scores = kernels.project(
-                    tuple.__new__(Operand, parts), matrix, None, None, dtype.char == "f", threads
-                )
-                if scores is not None:
-                    return self._contained(scores, X)
+            kernels, threads = active(work)
+            operand = Operand(X, None, mean, exact.mean_low)
+            scores = kernels.project(
+                operand, components.T, None, None, X.dtype.char == "f", threads
+            )
+            if scores is not None:
+                return self._contained(scores, X)
         return super().transform(X)
 
     def _forward(self, data: Stored) -> Array:
-        if self.whiten is not False and (whiten := as_whitening(self.whiten)):
-            return whitened(data, self._axes(), whiten == "zca")
-        components, (exact, scale) = self.components_, self._extras()
-        operand = standardized(data, self.mean_, exact.mean_low, scale)
-        return product(operand, components.T, precision_of(components).single, exact.deviations)
+        whiten = as_whitening(self.whiten)
+        axes = self._axes(bool(whiten))
+        if whiten:
+            return whitened(data, axes, whiten == "zca")
+        operand = standardized(data, axes.mean, axes.exact.mean_low, axes.scale)
+        single = precision_of(axes.components).single
+        return product(operand, axes.components.T, single, axes.exact.deviations)
 
     def _backward(self, scores: Array) -> Array:
         whiten = as_whitening(self.whiten)
@@ -107,7 +106,7 @@ class Centred(Transformer):
         current = axes.exact._replace(spreads=axes.spreads, noise=self._noise(axes))
         smaller._exact = current.truncated(smaller.n_components_)
         with np.errstate(over="ignore", under="ignore"):
-            smaller.noise_variance_ = np.square(smaller._exact.noise).astype(self.components_.dtype)
+            smaller.noise_variance_ = np.square(smaller._exact.noise).astype(axes.components.dtype)
         return smaller
 
     def _noise(self, axes: Axes) -> float:
@@ -135,7 +134,7 @@ class Centred(Transformer):
 
     def _log_densities(self, data: Stored) -> Array:
         densities = self._gaussian().log_densities(data)
-        single = precision_of(data).single and precision_of(self.components_).single
+        single = precision_of(data).single and precision_of(self._fitted_components()).single
         with np.errstate(over="ignore"):
             return densities.astype(np.float32) if single else densities
 
@@ -151,6 +150,6 @@ class Centred(Transformer):
         shares = weights.values[counted].astype(np.float64) / weights.total
         return float((densities[counted] * shares).sum())
 
-    def set_score_request(self, *, sample_weight: Request = UNCHANGED) -> Self:
+    def set_score_request(self, *, sample_weight: Routing = UNCHANGED) -> Self:
         """As `set_fit_request`, for `score`."""
         return self._request_weights("score", sample_weight)

@@ -13,30 +13,29 @@ from .._precision import Array, Precision
 from ..linalg._request import Spectrum
 from ._whitening import Resolution
 
-ROUNDED = (
-    "explained_variance_",
-    "explained_variance_ratio_",
-    "singular_values_",
-    "mean_",
-    "scale_",
-    "noise_variance_",
-)
+POWERS = {"explained_variance_": 2, "singular_values_": 1, "noise_variance_": 2}  # Of the unit.
+ROUNDED = (*POWERS, "explained_variance_ratio_", "mean_", "scale_")
 
 
 class Exact(NamedTuple):
     """In float64, with standard deviations since the variances may be out of range."""
 
-    mean_low: Array  # What rounding took from the mean.
+    mean_bytes: bytes  # Of the public mean as it was fitted, to notice an edit.
+    mean_low: Array  # What rounding took from that.
     deviations: Array  # Of the features, before any scaling.
     scale: Array | None
     spreads: Array  # Of the scores.
     noise: float
     samples: float
+    refined: bool  # Whether tiny values were resolved, even in float32.
 
-    @classmethod
-    def unknown(cls, features: int) -> "Exact":
-        """For a model whose attributes were set by hand."""
-        return cls(np.zeros(features), np.zeros(features), None, np.empty(0), 0.0, math.inf)
+    def beside(self, mean: Array) -> "Exact":
+        """What still holds, now that the public mean is ``mean``."""
+        if mean.tobytes() == self.mean_bytes:
+            return self
+        zeros = np.zeros(len(mean))
+        deviations = self.deviations if len(self.deviations) == len(mean) else zeros
+        return self._replace(mean_bytes=mean.tobytes(), mean_low=zeros, deviations=deviations)
 
     def truncated(self, count: int) -> "Exact":
         features, dropped = len(self.deviations), self.spreads[count:]
@@ -46,30 +45,37 @@ class Exact(NamedTuple):
         return self._replace(spreads=self.spreads[:count].copy(), noise=noise)
 
 
+# For a model whose attributes were all set by hand.
+UNKNOWN = Exact(b"", np.empty(0), np.empty(0), None, np.empty(0), 0.0, math.inf, False)
+
+
 def unrounded(public: Any, exact: Any, power: int = 1) -> Array:
     """The ``power``-th root of an attribute, in float64, even if the attribute is out of range."""
     public = np.asarray(public)
-    roots = np.asarray(public, np.float64) ** (1 / power)
+    roots = np.asarray(np.asarray(public, np.float64) ** (1 / power))
     limits = np.finfo(np.result_type(public, np.float32))
-    in_range = (limits.tiny <= public) & (public <= limits.max)
-    if in_range.all() or np.shape(exact) != public.shape:
-        return np.asarray(roots)
-    return np.where(in_range, roots, exact)
+    if (
+        np.shape(exact) != public.shape
+        or limits.tiny <= public.min(initial=1) <= public.max(initial=1) <= limits.max
+    ):
+        return roots
+    with np.errstate(over="ignore", under="ignore", invalid="ignore"):
+        rounded = np.power(exact, power).astype(limits.dtype)
+        is_unedited = (rounded == public) | (abs(rounded - public) <= limits.smallest_subnormal)
+    return np.where(is_unedited, exact, roots)
 
 
 def attributes(spectrum: Spectrum, precision: Precision, center: bool) -> dict[str, Any]:
-    _, exponent, deviations, scale, scatter, dof, _ = spectrum.data
-    squares, features = spectrum.pairs.values, len(deviations)
+    data, squares = spectrum.data, spectrum.pairs.values
+    scatter, scale, features = data.scatter, data.scale, len(data.deviations)
     mean, mean_low = (scatter.mean, scatter.mean_low) if center else np.zeros((2, features))
-    variances, lengths = squares / dof, np.sqrt(squares)
-    spreads = np.sqrt(variances)
-    noise = spectrum.remainder / dof / max(features - len(squares), 1)
-    samples = scatter.effective_samples()
-    fitted = {
+    variances = squares / data.divisor
+    noise = spectrum.remainder / data.divisor / max(features - len(squares), 1)
+    fitted: dict[str, Any] = {
         "components_": spectrum.directions(precision),
         "explained_variance_": variances,
-        "explained_variance_ratio_": squares / (spectrum.total or 1),
-        "singular_values_": lengths,
+        "explained_variance_ratio_": squares / (spectrum.total or 1.0),
+        "singular_values_": np.sqrt(squares),
         "mean_": mean,
         "scale_": scale,
         "noise_variance_": np.float64(noise),
@@ -77,35 +83,37 @@ def attributes(spectrum: Spectrum, precision: Precision, center: bool) -> dict[s
         "n_features_in_": features,
         "solver_": spectrum.route,
         "n_iter_": spectrum.pairs.steps,
-        "_exact": Exact(mean_low, deviations, scale, spreads, math.sqrt(noise), samples),
     }
-    if exponent or scale is not None or precision.single:
+    spreads, noise = np.sqrt(variances), math.sqrt(noise)
+    if data.exponent or scale is not None or precision.single:
         # A variance may be out of range where the data is not. It is then inf or 0.
         with np.errstate(over="ignore", under="ignore"):
-            _rescale(fitted, exponent, precision)
+            if data.exponent:
+                spreads, noise = (
+                    np.ldexp(spreads, data.exponent),
+                    float(np.ldexp(noise, data.exponent)),
+                )
+                for name, power in POWERS.items():
+                    fitted[name] = np.ldexp(fitted[name], power * data.exponent)
+            for name in ROUNDED:
+                fitted[name] = (
+                    None if fitted[name] is None else fitted[name].astype(precision.dtype)
+                )
+        if math.inf in spreads[:1].tolist() or (scale is not None and scale.max() == np.inf):
+            raise ValueError("X is too large in magnitude: its standard deviation overflows")
+        mean_low = (mean - fitted["mean_"]) + mean_low
+    samples, refined = scatter.effective_samples(), spectrum.route.startswith("refined")
+    fitted["_exact"] = Exact(
+        fitted["mean_"].tobytes(),
+        mean_low,
+        data.deviations,
+        scale,
+        spreads,
+        noise,
+        samples,
+        refined,
+    )
     return fitted
-
-
-def _rescale(fitted: dict[str, Any], exponent: int, precision: Precision) -> None:
-    exact, dtype, mean = fitted["_exact"], precision.dtype, fitted["mean_"]
-    spreads, noise = exact.spreads, exact.noise
-    if exponent:
-        spreads, noise = np.ldexp(spreads, exponent), float(np.ldexp(noise, exponent))
-        for name, power in (
-            ("explained_variance_", 2),
-            ("singular_values_", 1),
-            ("noise_variance_", 2),
-        ):
-            fitted[name] = np.ldexp(fitted[name], power * exponent)
-    if math.inf in spreads[:1].tolist() or (
-        exact.scale is not None and exact.scale.max() == np.inf
-    ):
-        raise ValueError("X is too large in magnitude: its standard deviation overflows")
-    for name in ROUNDED:
-        if fitted[name] is not None:
-            fitted[name] = fitted[name].astype(dtype)
-    mean_low = (mean - fitted["mean_"]) + exact.mean_low
-    fitted["_exact"] = Exact(mean_low, exact.deviations, exact.scale, spreads, noise, exact.samples)
 
 
 class Axes(NamedTuple):
@@ -119,7 +127,9 @@ class Axes(NamedTuple):
 
     def resolution(self, largest: float) -> Resolution:
         exact = self.exact
-        return Resolution.of(self.mean, exact.deviations, self.scale, largest, exact.samples)
+        return Resolution.of(
+            self.mean, exact.deviations, self.scale, largest, exact.samples, exact.refined
+        )
 
     def resolved(self) -> Array:
         """Whether each direction is more than null."""

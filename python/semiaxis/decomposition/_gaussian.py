@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._backend import Operand, Sparse
+from .._backend import Operand, Sparse, active
 from .._backend.blocks import BLOCK_ELEMENTS, row_blocks
 from .._inputs import Stored, non_finite_error
 from .._precision import Array, precision_of
@@ -42,12 +42,13 @@ class Gaussian:
         self._axes, self._precision = axes, precision_of(axes.components)
         self._components = axes.components[kept].astype(np.float64)
         self._across = len(axes.mean) - len(self._components)
-        is_noisy = self._across and noise > resolution.typical * largest
+        is_noisy = self._across and noise > resolution.across(self._components) * largest
         self._noise = noise / unit if is_noisy else 0.0
         self._spreads = np.maximum(axes.spreads[kept] / unit, self._noise)
         # One sample could hold all of the spread that counts as null.
         most = min(axes.exact.samples, 1e6) * self._across
-        self._thickness = resolution.worst * math.sqrt(most) * largest / unit
+        null = resolution.across(self._components, slack=self._precision.eps)
+        self._thickness = null * math.sqrt(most) * largest / unit
 
     def covariance(self) -> Array:
         lengths = np.sqrt((self._spreads - self._noise) * (self._spreads + self._noise))
@@ -62,7 +63,9 @@ class Gaussian:
 
     def _matrix(self, lengths: Array, sign: int, diagonal: float, power: int) -> Array:
         rows = self._components * lengths[:, None]
-        matrix = rows.T @ rows
+        kernels, threads = active()
+        padded = rows if len(rows) else np.zeros((1, rows.shape[1]))
+        matrix = kernels.row_gram(Operand(padded.T), False, threads)[0]
         matrix *= sign
         np.einsum("ii->i", matrix)[:] += diagonal
         exponents: Array | int = 2 * self._exponent

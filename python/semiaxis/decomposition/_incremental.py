@@ -23,8 +23,8 @@ from .._precision import DOUBLE, SINGLE, Array
 from ..linalg._stream import Stream
 from ._centred import Centred, Whiten, as_whitening, by_evidence
 from ._fitted import attributes
-from ._protocol import UNCHANGED, Request
-from ._rank import Components, all_components, count_or_share, is_rule, require_tall
+from ._protocol import UNCHANGED, Routing
+from ._rank import Components, all_components, count_or_share, is_rule
 from ._transformer import PER_COMPONENT
 
 SOLVED = frozenset(
@@ -43,11 +43,9 @@ class _Pending(NamedTuple):
 
 def _solution(stream: Stream, wanted: _Pending) -> dict[str, Any]:
     scatter, precision = stream.scatter, SINGLE if stream.single else DOUBLE
-    if wanted.by_rule:
-        require_tall(stream.repeated, len(scatter.mean))
     spectrum = stream.spectrum(wanted.keep, wanted.center, wanted.scale)
     if wanted.by_rule:
-        spectrum = by_evidence(spectrum, precision, wanted.center)
+        spectrum = by_evidence(spectrum, precision, wanted.center, stream.repeated)
     fitted = attributes(spectrum, precision, wanted.center)
     fitted["mean_"] = fitted["mean_"].copy()  # An edit to it must not reach the stream.
     with np.errstate(over="ignore", under="ignore"):
@@ -132,9 +130,17 @@ class IncrementalPCA(Centred):
         }
 
     def _solve(self, data: Stored, weights: Weights | None) -> tuple[dict[str, Any], str | None]:
-        self._wanted(1, 1, data.shape[1])  # A bad parameter is refused before the work.
+        rows, features = data.shape
+        self._wanted(rows, rows, features)  # A bad parameter is refused before the work.
         state = self._unsolved(Stream.of(data, weights))
         return state | _solution(state["_stream"], state["_pending"]), None
+
+    def fit_transform(
+        self, X: MatrixLike, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> Any:
+        """Calls `fit` and `transform`, as scikit-learn's does, in case a subclass has its own."""
+        options = {} if sample_weight is None else {"sample_weight": sample_weight}
+        return self.fit(X, y, **options).transform(X)
 
     def partial_fit(
         self,
@@ -202,6 +208,9 @@ class IncrementalPCA(Centred):
         getattr(self, "_exact", None)  # Solves, even if the components were set by hand since.
         return super()._fitted_components()
 
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *(SOLVED if "_pending" in vars(self) else ())})
+
     if not TYPE_CHECKING:  # It would hide misspelt attributes from a type checker.
 
         def __getattr__(self, name: str) -> Any:
@@ -212,6 +221,6 @@ class IncrementalPCA(Centred):
                 return state[name]
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
-    def set_partial_fit_request(self, *, sample_weight: Request = UNCHANGED) -> Self:
+    def set_partial_fit_request(self, *, sample_weight: Routing = UNCHANGED) -> Self:
         """As `set_fit_request`, for `partial_fit`."""
         return self._request_weights("partial_fit", sample_weight)

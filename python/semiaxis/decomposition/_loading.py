@@ -2,7 +2,6 @@
 
 from ._incremental import IncrementalPCA
 from ._pca import PCA
-from ._protocol import parameter_defaults
 from ._state import File
 from ._truncated import TruncatedSVD
 
@@ -25,9 +24,7 @@ def load(file: File) -> PCA | IncrementalPCA | TruncatedSVD:
     """
     from ._storage import read  # Its imports are slow.
 
-    name, state = read(file)
+    name, parameters, state = read(file)
     model = next(kind() for kind in (PCA, IncrementalPCA, TruncatedSVD) if name == kind._KIND)
-    known = parameter_defaults(model)  # A subclass may have saved more.
-    state["parameters"] = {key: value for key, value in state["parameters"].items() if key in known}
-    model.__setstate__(state)
+    model.set_params(**parameters).__setstate__(state)
     return model

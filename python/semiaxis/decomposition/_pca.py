@@ -13,7 +13,7 @@ from ..linalg._spectrum import leading_spectrum
 from ._centred import Centred, Whiten, as_whitening, by_evidence
 from ._fitted import attributes
 from ._ignored import check_sketch
-from ._rank import Components, all_components, count_or_share, is_rule, require_tall
+from ._rank import Components, all_components, count_or_share, is_rule
 
 SOLVERS = get_args(Solver)
 
@@ -116,8 +116,11 @@ class PCA(Centred):
         keep = count_or_share(self.n_components, everything, most, ", min(n_samples, n_features)")
         if weights is not None and np.count_nonzero(weights.values) == 1 and weights.total <= 1:
             raise ValueError("sample_weight leaves 1 sample, and at least 2 are required")
-        if by_rule := is_rule(self.n_components):
-            require_tall(repeated, d)
+        if (by_rule := is_rule(self.n_components)) and repeated < d:
+            raise ValueError(
+                "n_components='mle' is only supported if n_samples >= n_features; "
+                f"got {repeated} samples of {d} features"
+            )
         center, scale = as_flag(self.center, "center"), as_flag(self.scale, "scale")
         solver = as_choice(self.svd_solver, "svd_solver", SOLVERS)
         stopping = as_stopping(self.tol, self.max_iter)
@@ -132,7 +135,7 @@ class PCA(Centred):
         if keep > n:
             spectrum = spectrum.resized(int(keep))
         if by_rule:
-            spectrum = by_evidence(spectrum, precision, center)
+            spectrum = by_evidence(spectrum, precision, center, repeated)
         fitted = attributes(spectrum, precision, center)
         fitted["n_samples_"] = n
         return fitted, spectrum.pairs.failure

@@ -8,14 +8,13 @@ from typing import Any, Self, TypeAlias
 
 from .._errors import ParameterError
 
-Request: TypeAlias = bool | str | None
+Routing: TypeAlias = bool | str | None
 UNCHANGED = "$UNCHANGED$"  # The value of scikit-learn's marker.
 
 
 def parameter_defaults(estimator: object) -> dict[str, Any]:
-    """Read from the constructor, so that a subclass can add its own."""
-    kind: type = type(estimator)
-    return _defaults_of(kind)
+    """Read from the constructor, so that a subclass can add its own. It also takes a class."""
+    return _defaults_of(estimator if isinstance(estimator, type) else type(estimator))
 
 
 @functools.lru_cache(maxsize=64)
@@ -28,7 +27,7 @@ def _defaults_of(kind: type) -> dict[str, Any]:
 
 class Estimator:
     _sklearn_output_config: Mapping[str, str] = {}  # Meta-estimators read it by this name.
-    _weight_requests: dict[str, Request]
+    _weight_requests: dict[str, Routing]
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The constructor's arguments, by name."""
@@ -93,11 +92,11 @@ class Estimator:
                 )
         return routing
 
-    def set_fit_request(self, *, sample_weight: Request = UNCHANGED) -> Self:
+    def set_fit_request(self, *, sample_weight: Routing = UNCHANGED) -> Self:
         """Whether metadata routing should pass weights to ``fit``, or by what name."""
         return self._request_weights("fit", sample_weight)
 
-    def _request_weights(self, method: str, request: Request) -> Self:
+    def _request_weights(self, method: str, request: Routing) -> Self:
         from sklearn import get_config
 
         if not get_config()["enable_metadata_routing"]:

@@ -43,29 +43,19 @@ def is_rule(n_components: object) -> bool:
     return isinstance(n_components, str) and n_components == "mle"
 
 
-def require_tall(samples: int, features: int) -> None:
-    if samples < features:
-        raise ValueError(
-            "n_components='mle' is only supported if n_samples >= n_features; "
-            f"got {samples} samples of {features} features"
-        )
-
-
-def most_likely_count(squares: Array, samples: float, precision: Precision) -> int:
+def most_likely_count(squares: Array, rank: int, samples: float, precision: Precision) -> int:
     """The count of greatest evidence under probabilistic PCA (Minka, 2000, equation 30).
 
-    ``squares`` are proportional to all the variances, and none is null. Unlike the formula, a tie
-    counts neither for nor against: the Laplace approximation has no width there.
+    ``squares`` are proportional to all the variances, of which ``rank`` are not null. Unlike in the
+    formula, a tie counts neither for nor against: the Laplace approximation has no width there.
     """
     d, values = len(squares), squares / squares[0]
-    if d == 1:
-        return 1
-    counts, log_n = np.arange(1, d), math.log(samples)
-    noise = np.cumsum(values[::-1])[-2::-1] / (d - counts)
+    counts, log_n, kept = np.arange(1, rank), math.log(samples), values[: rank - 1]
+    noise = np.cumsum(values[::-1])[::-1][1:rank] / (d - counts)
     free = counts * d - counts * (counts + 1) / 2
     halves = (d - counts + 1) / 2
     prior = np.cumsum([math.lgamma(x) - x * math.log(math.pi) - math.log(2) for x in halves])
-    logs = np.cumsum(np.log(values[:-1]))
+    logs = np.cumsum(np.log(kept))
     likelihood = -samples / 2 * (logs + (d - counts) * np.log(noise))
 
     def log_gaps(larger: Array | float, smaller: Array | float) -> Array:
@@ -74,8 +64,8 @@ def most_likely_count(squares: Array, samples: float, precision: Precision) -> i
         return np.asarray(np.log(np.where(gaps > precision.rtol * larger, gaps, neutral)))
 
     # The log determinant of the Hessian has a term for each kept value and each smaller one.
-    curvature, direct, among_kept = np.empty(d - 1), 0.0, 0.0
-    for i, (value, level) in enumerate(zip(values[:-1], noise, strict=True)):
+    curvature, direct, among_kept = np.empty(rank - 1), 0.0, 0.0
+    for i, (value, level) in enumerate(zip(kept, noise, strict=True)):
         direct += log_gaps(value, values[i + 1 :]).sum()
         among_kept += log_gaps(1 / value, 1 / values[:i]).sum()
         with_noise = (d - i - 1) * log_gaps(1 / level, 1 / values[: i + 1]).sum()

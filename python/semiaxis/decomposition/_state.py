@@ -4,8 +4,9 @@ docs/storage.md describes it. It names no private class, so those are free to ch
 """
 
 import os
-from collections.abc import Container
 from typing import IO, Any, TypeAlias
+
+import numpy as np
 
 from .._format import FORMAT, require_known_format
 from ..linalg._scatter import Scatter
@@ -36,6 +37,7 @@ _CENTRED: Layout = _SHARED | {
     "exact.spreads": "k",
     "exact.noise": float,
     "exact.samples": float,
+    "exact.refined": bool,
 }
 _STREAM: Layout = {
     "var_": "d",
@@ -50,7 +52,7 @@ _STREAM: Layout = {
     "stream.pair_weight": float,
     "stream.factor": "rd",
     "stream.rows": int,
-    "stream.repeated": int,
+    "stream.counted": bool,
     "stream.single": bool,
 }
 LAYOUTS: dict[str, Layout] = {
@@ -59,48 +61,34 @@ LAYOUTS: dict[str, Layout] = {
     "IncrementalPCA": _CENTRED | _STREAM,
 }
 OPTIONAL = ("scale_", "exact.scale", "stream.exponents")  # These may be None.
-_FITTED = {name for layout in LAYOUTS.values() for name in layout} | {"feature_names_in_"}
-_COUNTS = ("rows", "repeated", "single")
+VERSION = "semiaxis.format"
+_COUNTS = ("rows", "counted", "single")
 
 
-def _flattened(prefix: str, fields: dict[str, Any]) -> dict[str, Any]:
-    return {f"{prefix}.{name}": value for name, value in fields.items()}
-
-
-def pack(attributes: dict[str, Any], parameters: Container[str]) -> dict[str, Any]:
-    rest = dict(attributes)
-    rest.pop("_pending", None)
-    if (exact := rest.pop("_exact", None)) is not None:
-        rest |= _flattened("exact", exact._asdict())
-    if (stream := rest.pop("_stream", None)) is not None:
-        counts = {name: getattr(stream, name) for name in _COUNTS}
-        rest |= _flattened(
-            "stream", stream.scatter._asdict() | counts | {"factor": stream.factor()}
-        )
-    return {
-        "format": FORMAT,
-        "parameters": {name: rest.pop(name) for name in list(rest) if name in parameters},
-        "fitted": {name: rest.pop(name) for name in list(rest) if name in _FITTED},
-        "output": rest.pop("_sklearn_output_config", {}).get("transform"),
-        "requests": rest.pop("_weight_requests", {}),
-        "other": rest,
-    }
+def pack(attributes: dict[str, Any]) -> dict[str, Any]:
+    """The attributes, with the fields of the private ones spread out."""
+    state: dict[str, Any] = attributes | {VERSION: FORMAT}
+    state.pop("_pending", None)
+    if (exact := state.pop("_exact", None)) is not None:
+        exact = exact.beside(np.ravel(state["mean_"]))
+        state |= {f"exact.{name}": getattr(exact, name) for name in Exact._fields[1:]}
+    if (stream := state.pop("_stream", None)) is not None:
+        fields = stream.scatter._asdict() | {name: getattr(stream, name) for name in _COUNTS}
+        fields["factor"] = stream.factor()
+        state |= {f"stream.{name}": value for name, value in fields.items()}
+    return state
 
 
 def unpack(state: dict[str, Any]) -> dict[str, Any]:
-    require_known_format(state["format"], "the pickle")
-    fitted = state["fitted"]
-    attributes = state["other"] | state["parameters"]
-    attributes |= {name: value for name, value in fitted.items() if "." not in name}
-    if state["output"] is not None:
-        attributes["_sklearn_output_config"] = {"transform": state["output"]}
-    if state["requests"]:
-        attributes["_weight_requests"] = state["requests"]
-    if "exact.spreads" in fitted:
-        attributes["_exact"] = Exact(*(fitted[f"exact.{name}"] for name in Exact._fields))
-    if "stream.factor" in fitted:
-        scatter = Scatter(*(fitted[f"stream.{name}"] for name in Scatter._fields))
-        rows, repeated, single = (fitted[f"stream.{name}"] for name in _COUNTS)
-        levels = ((), (fitted["stream.factor"],))
-        attributes["_stream"] = Stream(scatter, rows, repeated, single, None, levels)
-    return dict(attributes)
+    """A subclass may pass its plain attributes instead."""
+    state = dict(state)
+    require_known_format(state.pop(VERSION, FORMAT), "the pickle")
+    if "exact.spreads" in state:
+        fields = (state.pop(f"exact.{name}") for name in Exact._fields[1:])
+        state["_exact"] = Exact(np.ravel(state["mean_"]).tobytes(), *fields)
+    if "stream.factor" in state:
+        scatter = Scatter(*(state.pop(f"stream.{name}") for name in Scatter._fields))
+        rows, counted, single = (state.pop(f"stream.{name}") for name in _COUNTS)
+        levels = ((), (state.pop("stream.factor"),))
+        state["_stream"] = Stream(scatter, rows, counted, single, None, levels)
+    return state

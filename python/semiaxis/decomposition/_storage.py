@@ -8,16 +8,18 @@ import shutil
 import uuid
 import zipfile
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import IO, Any, TypeAlias, TypeGuard, cast
 
 import numpy as np
 
 from .._format import require_known_format
 from .._inputs import as_choice, as_integer
 from .._version import __version__
-from ._state import LAYOUTS, OPTIONAL, File
+from ._state import LAYOUTS, OPTIONAL, VERSION, File
 
 HEADER = "semiaxis"
+
+Contents: TypeAlias = tuple[str, dict[str, Any], dict[str, Any]]  # Estimator, parameters, state.
 
 
 def _plain(name: str, value: object) -> object:
@@ -80,8 +82,14 @@ def _replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
         raise
 
 
-def write(file: File, kind: str, state: dict[str, Any]) -> None:
-    fitted, layout = state["fitted"], LAYOUTS[kind]
+def _is_path(file: object, method: str) -> TypeGuard[str | os.PathLike[str]]:
+    if not isinstance(file, str | os.PathLike) and not hasattr(file, method):
+        raise TypeError(f"expected a path or a binary file; got {type(file).__name__}")
+    return isinstance(file, str | os.PathLike)
+
+
+def write(file: File, kind: str, parameters: dict[str, Any], fitted: dict[str, Any]) -> None:
+    layout = LAYOUTS[kind]
     try:
         _check_fields(kind, fitted)
     except ValueError as error:
@@ -95,18 +103,17 @@ def write(file: File, kind: str, state: dict[str, Any]) -> None:
     }
     names = fitted.get("feature_names_in_")
     header = {
-        "format": state["format"],
+        "format": fitted[VERSION],
         "written_by": __version__,
         "estimator": kind,
-        "parameters": {name: _plain(name, value) for name, value in state["parameters"].items()},
+        "parameters": {name: _plain(name, value) for name, value in parameters.items()},
         "fitted": {name: _plain(name, fitted[name]) for name in layout if name not in arrays},
         "feature_names": None if names is None else list(names),
-        "output": state["output"],
-        "requests": state["requests"],
+        "output": fitted.get("_sklearn_output_config", {}),
+        "requests": fitted.get("_weight_requests", {}),
     }
     arrays[HEADER] = np.frombuffer(json.dumps(header).encode(), np.uint8)
-    is_path = isinstance(file, str | os.PathLike)
-    with _replacing(file) if is_path else contextlib.nullcontext(file) as stream:  # type: ignore[arg-type]
+    with _replacing(file) if _is_path(file, "write") else contextlib.nullcontext(file) as stream:
         np.savez(stream, **arrays)
 
 
@@ -124,7 +131,7 @@ def _as_damage(label: str) -> Iterator[None]:
         raise ValueError(f"{label} is damaged: {error}") from error
 
 
-def _read(stream: IO[bytes], label: str) -> tuple[str, dict[str, Any]]:
+def _read(stream: IO[bytes], label: str) -> Contents:
     start = stream.tell()
     magic = stream.read(2)
     stream.seek(start)
@@ -152,18 +159,13 @@ def _read(stream: IO[bytes], label: str) -> tuple[str, dict[str, Any]]:
         if header["feature_names"] is not None:
             fitted["feature_names_in_"] = np.array(header["feature_names"], object)
         _check_fields(kind, fitted)
-        settings = {"parameters": dict(header["parameters"]), "requests": dict(header["requests"])}
-        return kind, settings | {
-            "format": version,
-            "fitted": fitted,
-            "output": header["output"],
-            "other": {},
-        }
+        for key, name in ("output", "_sklearn_output_config"), ("requests", "_weight_requests"):
+            fitted |= {name: dict(header[key])} if header[key] else {}
+        return kind, dict(header["parameters"]), fitted | {VERSION: version}
 
 
-def read(file: File) -> tuple[str, dict[str, Any]]:
-    """The estimator's name and its state."""
-    if not isinstance(file, str | os.PathLike):
-        return _read(file, "the file")
+def read(file: File) -> Contents:
+    if not _is_path(file, "read"):
+        return _read(cast(IO[bytes], file), "the file")
     with open(file, "rb") as stream:
         return _read(stream, repr(os.fspath(file)))

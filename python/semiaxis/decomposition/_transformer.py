@@ -185,7 +185,7 @@ class Transformer(Estimator):
 
     def _fitted_components(self) -> Array:
         try:
-            return self.components_
+            return as_array(self.components_, "components_")
         except AttributeError:
             message = f"this {type(self).__name__} is not fitted yet; call fit first"
             raise not_fitted_error(message) from None
@@ -254,12 +254,15 @@ class Transformer(Estimator):
         from ._storage import write  # Its imports are slow.
 
         self._fitted_components()
-        write(file, self._KIND, self.__getstate__())
+        # A subclass is saved as its base, with whatever it passed to that.
+        base = next(kind for kind in type(self).__mro__ if "_KIND" in vars(kind))
+        parameters = {name: getattr(self, name) for name in parameter_defaults(base)}
+        write(file, self._KIND, parameters, _state.pack(vars(self)))
 
     def __getstate__(self) -> dict[str, Any]:
         if self.__sklearn_is_fitted__():
             self._fitted_components()  # Finishes a lazy solve.
-        return _state.pack(vars(self), parameter_defaults(self))
+        return _state.pack(vars(self))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(_state.unpack(state))

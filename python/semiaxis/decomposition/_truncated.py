@@ -8,7 +8,7 @@ from .._backend import Operand, Weights
 from .._inputs import Stored, as_choice, as_integer, as_stopping, repeated_rows
 from .._precision import Array, precision_of
 from ..linalg._products import images
-from ..linalg._request import Request, Spectrum
+from ..linalg._request import Request
 from ..linalg._scatter import measure
 from ..linalg._spectrum import leading_spectrum
 from ..linalg._standardize import standardize
@@ -17,22 +17,15 @@ from ._projection import product
 from ._transformer import Transformer
 
 
-def _score_scatter(
-    request: Request, spectrum: Spectrum, components: Array
-) -> tuple[Array, float, int]:
-    """The centred sums of squares of the scores, and of the data, in units of ``4**exponent``."""
-    X, uncentred = request.X, spectrum.data
-    scatter = measure(X, request.weights, cross=False, single=False)
-    centred = standardize(X, scatter, True, False, request.weights)
-    along = np.einsum("kj,j->k", components, np.ldexp(scatter.mean, -uncentred.exponent))
-    squares = spectrum.pairs.values - (along * scatter.weight**0.5) ** 2
-    # Where the mean takes most of a square, the difference would lose digits.
-    cancels = squares < spectrum.pairs.values / 2
-    squares[~cancels] = np.ldexp(squares[~cancels], 2 * (uncentred.exponent - centred.exponent))
-    if cancels.any():
-        scores = images(centred.operand, components[cancels], single=False)
-        squares[cancels] = np.einsum("ik,ik->k", scores, scores)
-    return squares, centred.total(), centred.exponent
+def _variances(X: Stored, weights: Weights | None, components: Array) -> tuple[Array, Array]:
+    """Of the scores, and their shares. The singular values less the means' part would cancel."""
+    scatter = measure(X, weights, cross=False, single=False)
+    centred = standardize(X, scatter, True, False, weights)
+    scores = images(centred.operand, components, single=False)
+    squares = np.einsum("ik,ik->k", scores, scores)
+    with np.errstate(over="ignore", under="ignore"):
+        variances = np.ldexp(squares / scatter.weight, 2 * centred.exponent)
+    return variances, squares / (centred.total() or 1)
 
 
 class TruncatedSVD(Transformer):
@@ -97,29 +90,25 @@ class TruncatedSVD(Transformer):
         request = Request(data, min(count, n), False, as_stopping(self.tol, None), False, weights)
         spectrum = leading_spectrum(request).resized(count)
         components = spectrum.directions(precision)
-        squares, total, exponent = _score_scatter(request, spectrum, components)
+        variances, shares = _variances(data, weights, components)
         with np.errstate(over="ignore", under="ignore"):
-            values = {
-                "singular_values_": np.ldexp(
-                    np.sqrt(spectrum.pairs.values), spectrum.data.exponent
-                ),
-                "explained_variance_": np.ldexp(
-                    squares / spectrum.data.scatter.weight, 2 * exponent
-                ),
-                "explained_variance_ratio_": squares / (total or 1),
+            lengths = np.ldexp(np.sqrt(spectrum.pairs.values), spectrum.data.exponent)
+            fitted = {
+                "components_": components,
+                "singular_values_": lengths.astype(precision.dtype),
+                "explained_variance_": variances.astype(precision.dtype),
+                "explained_variance_ratio_": shares.astype(precision.dtype),
+                "n_components_": count,
+                "n_features_in_": d,
+                "solver_": spectrum.route,
+                "n_iter_": spectrum.pairs.steps,
             }
-            fitted = {name: array.astype(precision.dtype) for name, array in values.items()}
-        others = {
-            "components_": components,
-            "n_components_": count,
-            "n_features_in_": d,
-            "solver_": spectrum.route,
-            "n_iter_": spectrum.pairs.steps,
-        }
-        return fitted | others, spectrum.pairs.failure
+        return fitted, spectrum.pairs.failure
 
     def _forward(self, data: Stored) -> Array:
-        return product(Operand(data), self.components_.T, precision_of(self.components_).single)
+        components = self._fitted_components()
+        return product(Operand(data), components.T, precision_of(components).single)
 
     def _backward(self, scores: Array) -> Array:
-        return product(Operand(scores), self.components_, precision_of(self.components_).single)
+        components = self._fitted_components()
+        return product(Operand(scores), components, precision_of(components).single)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._precision import Array, precision_of
+from .._precision import DOUBLE, Array, precision_of
 
 # What float64 products leave in a null singular value of float32 data, over the largest.
 SINGLE_SOLVER_NOISE = 3 * 2.0**-23
@@ -21,26 +21,40 @@ class Resolution(NamedTuple):
 
     @classmethod
     def of(
-        cls, mean: Array, deviations: Array, scale: Array | None, largest: float, samples: float
+        cls,
+        mean: Array,
+        deviations: Array,
+        scale: Array | None,
+        largest: float,
+        samples: float,
+        refined: bool,
     ) -> "Resolution":
-        precision = precision_of(mean)
+        precision, features, divisors = (
+            precision_of(mean),
+            len(mean),
+            1.0 if scale is None else scale,
+        )
         rounding = np.hypot(precision.eps * mean.astype(np.float64), precision.eps * deviations)
-        rounding = np.minimum(rounding, deviations) / (1 if scale is None else scale) / largest
+        rounding = np.minimum(rounding, deviations) / divisors / largest
         # The widest of many directions of pure noise is wider than a typical one.
-        rounding *= 1 + (len(mean) / samples) ** 0.5
-        return cls(rounding, SINGLE_SOLVER_NOISE if precision.single else precision.floor)
+        rounding *= 1 + (features / samples) ** 0.5
+        if precision.single and not refined:
+            return cls(rounding, SINGLE_SOLVER_NOISE)
+        if precision.single:  # What is left then goes with the size of each column.
+            rounding += SINGLE_SOLVER_NOISE * np.minimum(
+                deviations / divisors / largest * features**0.5, 1
+            )
+        return cls(rounding, DOUBLE.floor)
 
-    @property
-    def typical(self) -> float:
-        return float(np.sqrt(np.square(self.features).mean())) + self.solver
-
-    @property
-    def worst(self) -> float:
-        return float(self.features.max()) + self.solver
+    def across(self, components: Array, slack: float = 0) -> float:
+        """For a typical direction among those that the components leave out."""
+        shares = np.maximum(1 - np.einsum("kj,kj->j", components, components), slack)
+        left_out = max(len(shares) - len(components), 1)
+        return float(np.sqrt((shares * self.features**2).sum() / left_out)) + self.solver
 
     def resolves(self, components: Array, spreads: Array) -> Array:
         """Whether each direction's spread is more than that."""
-        resolved: Array = spreads > self.worst
+        resolved: Array = spreads > float(self.features.max()) + self.solver
         if not resolved.all():
             along = np.einsum("kj,kj,j->k", components, components, self.features**2)
             resolved = spreads > np.sqrt(along) + self.solver

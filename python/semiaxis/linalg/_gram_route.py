@@ -24,6 +24,11 @@ from ._tolerance import Tolerance
 # The eigen-solver's error in an eigenvalue, over the Frobenius norm.
 SOLVER_ROUNDING = 6 * DOUBLE.eps
 
+# Shares of the total. In float32, a value below the first is taken for rounding error, unless it
+# is refined. That is worth doing only if a column is below the second.
+FAINT_SQUARE = 1e-12
+FAINT_COLUMN = 1e-10
+
 # Multiply-adds below which float32 products save too little to risk a second attempt.
 LEAST_SINGLE_WORK = 1e6
 
@@ -64,6 +69,16 @@ def _is_resolved_rest(rest: float, gram: Array, total: float, rounding: float) -
         return True
     error = rounding * math.hypot(*gram.diagonal()) + SOLVER_ROUNDING * total
     return rest >= REMAINDER_MARGIN * error
+
+
+def _hides_a_column(gram: Array, pairs: Pairs, rest: float, total: float) -> bool:
+    """Whether a value is lost that a column in a tiny unit could explain, and whitening needs."""
+    left_out = len(gram) - len(pairs.values)
+    least = rest / left_out if left_out else pairs.values[-1]
+    if least > FAINT_SQUARE * total:
+        return False
+    squares = gram.diagonal()
+    return bool(((squares > 0) & (squares < FAINT_COLUMN * total)).any())
 
 
 def _gram_matrix(
@@ -120,9 +135,12 @@ def gram_route(request: Request, data: Standardized | None) -> Spectrum:
         rest = max(total - math.fsum(pairs.values.tolist()), 0.0) if count < rank_limit else 0.0
         if rotates:
             break
-        # For a float32 result, float64 products leave an error far below the contract's floor.
-        if is_dense and not single and precision_of(X).single:
-            return Spectrum(data, pairs, total, rest, route)
+        if is_dense and precision_of(X).single:
+            rotates = rows >= cols and _hides_a_column(gram, pairs, rest, total)
+            if rotates:
+                continue
+            if not single:  # float64 products leave an error far below the contract's floor.
+                return Spectrum(data, pairs, total, rest, route)
         nonzero = pairs.first(rank_limit)
         resolved = _count_resolved(nonzero, gram, total, rounding, data, goal)
         if resolved == len(nonzero.values) and (

@@ -13,7 +13,7 @@ import numpy as np
 
 from .._backend import Operand, Sparse, Weights, active
 from .._errors import ConvergenceError
-from .._inputs import BY_CONTRACT, Stopping, Stored, repeated_rows
+from .._inputs import BY_CONTRACT, Stopping, Stored, are_counts
 from .._precision import DOUBLE, Array, precision_of
 from ._request import Request, Spectrum, as_squares
 from ._scatter import Scatter, combine, mean_gap, measure, require_rows
@@ -45,6 +45,15 @@ def _require_room(rows: int, features: int) -> None:
             f"{MOST_ELEMENTS * 8e-9:.1f} GB; use PCA on the whole matrix, which may be sparse or "
             "memory-mapped"
         )
+
+
+def _in_range(scatter: Scatter) -> Scatter:
+    if scatter.exponents is not None:
+        # Bounds every row that is held, and the length of any of them.
+        margin = min(scatter.weight, 1) / (4 * len(scatter.mean))
+        if not np.isfinite(scatter.deviations(margin)).all():
+            raise ValueError("X is too large in magnitude: its singular values overflow")
+    return scatter
 
 
 def _converged(request: Request) -> Spectrum:
@@ -100,10 +109,15 @@ class Stream(NamedTuple):
 
     scatter: Scatter  # With only the diagonal.
     rows: int  # Of those that have weight.
-    repeated: int  # The same, but counting an integer weight as so many rows.
+    counted: bool  # Whether every weight was an integer.
     single: bool
     gram: Array | None = None
     levels: tuple[Blocks, ...] = ()
+
+    @property
+    def repeated(self) -> int:
+        """The rows that the weights stand for."""
+        return int(self.scatter.weight) if self.counted else self.rows
 
     @classmethod
     def of(cls, X: Stored, weights: Weights | None) -> Self:
@@ -128,15 +142,13 @@ class Stream(NamedTuple):
             levels = ((_centred_rows(X, weights, scatter),),) if rows > 1 else ()
         if gram is not None:
             scatter = scatter._replace(products=scatter.squares.copy())
-        return cls(scatter, rows, repeated_rows(n, weights), single, gram, levels)._checked()
+        return cls(_in_range(scatter), rows, are_counts(weights), single, gram, levels)
 
     def merged(self, other: "Stream") -> "Stream":
         features, single = len(self.scatter.mean), self.single and other.single
         _require_room(self.rows + other.rows, features)
-        scatter = combine(self.scatter, other.scatter)
+        scatter = _in_range(combine(self.scatter, other.scatter))
         gram, levels = _sum(self.gram, other.gram), list(self.levels)
-        total = Stream(scatter, self.rows + other.rows, self.repeated + other.repeated, single)
-        total._checked()
         carried: Blocks = (mean_gap(self.scatter, other.scatter)[None],)
         depth = 0
         while carried or depth < len(other.levels):
@@ -153,15 +165,8 @@ class Stream(NamedTuple):
                 else:
                     carried = (_condensed(rows),)
             levels[depth], depth = blocks, depth + 1
-        return Stream(*total[:4], gram, tuple(levels))
-
-    def _checked(self) -> Self:
-        if self.scatter.exponents is not None:
-            # Bounds every row that is held, and the length of any of them.
-            margin = min(self.scatter.weight, 1) / (4 * len(self.scatter.mean))
-            if not np.isfinite(self.scatter.deviations(margin)).all():
-                raise ValueError("X is too large in magnitude: its singular values overflow")
-        return self
+        seen, counted = self.rows + other.rows, self.counted and other.counted
+        return Stream(scatter, seen, counted, single, gram, tuple(levels))
 
     def _all_rows(self) -> Array:
         blocks = [block for level in self.levels for block in level]
