@@ -3,11 +3,11 @@
 #include <pybind11/pybind11.h>
 
 #include <atomic>
-#include <cfenv>
 #include <chrono>
 #include <exception>
 #include <thread>
 
+#include "runtime/floating_point.hpp"
 #include "runtime/parallel.hpp"
 
 namespace semiaxis::bindings {
@@ -26,19 +26,6 @@ void raise_pending_signal() {
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
   });
 }
-
-// Another library may have set this thread to flush subnormals, which the workers do not.
-class DefaultFloatingPoint {
- public:
-  DefaultFloatingPoint() {
-    std::fegetenv(&callers_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  ~DefaultFloatingPoint() { std::fesetenv(&callers_); }
-
- private:
-  std::fenv_t callers_{};
-};
 
 // Before Python 3.14, a daemon thread that asks for the GIL during shutdown is unwound by force,
 // which would run our destructors without it. The thread waits for the exit instead.

@@ -6,6 +6,10 @@ if(Eigen3_FOUND AND Eigen3_VERSION VERSION_GREATER_EQUAL 3.4.1)
   return()
 endif()
 
+if(NOT Python_FOUND)
+  find_package(Python QUIET COMPONENTS Interpreter)
+endif()
+
 # Only Python's folders are searched, so that an old system Eigen cannot win.
 find_path(EIGEN_INCLUDE_DIR Eigen/Core PATH_SUFFIXES cmeel.prefix/include/eigen3
           HINTS ${CMAKE_PREFIX_PATH} "${Python_SITELIB}" NO_DEFAULT_PATH)

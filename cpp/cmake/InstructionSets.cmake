@@ -1,4 +1,4 @@
-# Sets `instruction_sets`, and `flags_for_<set>` for each.
+# Sets `instruction_sets`, the narrowest first, and `flags_for_<set>` for each.
 
 include(CheckCXXSourceCompiles)
 
@@ -18,7 +18,16 @@ else()
 endif()
 
 if(NOT SEMIAXIS_INSTRUCTION_SETS MATCHES "^(all|host)$")
-  set(instruction_sets ${SEMIAXIS_INSTRUCTION_SETS})
+  foreach(set IN ITEMS baseline neon avx2 avx512)
+    if(set IN_LIST SEMIAXIS_INSTRUCTION_SETS)
+      list(APPEND instruction_sets ${set})
+    endif()
+  endforeach()
+  set(unknown_sets ${SEMIAXIS_INSTRUCTION_SETS})
+  list(REMOVE_ITEM unknown_sets ${instruction_sets})
+  if(unknown_sets OR NOT instruction_sets)
+    message(FATAL_ERROR "Unknown instruction sets: '${unknown_sets}'")
+  endif()
 elseif(SEMIAXIS_ARM64)
   set(instruction_sets neon)
 elseif(NOT SEMIAXIS_X86_64)
@@ -29,7 +38,7 @@ else()
   file(WRITE "${PROJECT_BINARY_DIR}/probe.cpp" "#include \"${PROJECT_SOURCE_DIR}/cpp/runtime/cpu.cpp\"
        int main() { return int{semiaxis::cpu_runs_avx2()} + int{semiaxis::cpu_runs_avx512()}; }")
   try_run(host_level probe_compiled "${PROJECT_BINARY_DIR}/probe" "${PROJECT_BINARY_DIR}/probe.cpp"
-          CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${PROJECT_SOURCE_DIR}/cpp")
+          CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${PROJECT_SOURCE_DIR}/cpp/include")
   set(levels baseline avx2 avx512)
   list(GET levels ${host_level} instruction_sets)
 endif()

@@ -1,5 +1,5 @@
 // Compiled for the baseline instruction set only.
-#include "runtime/cpu.hpp"
+#include "semiaxis/cpu.hpp"
 
 #if defined(_MSC_VER) && defined(_M_X64)
 #include <intrin.h>

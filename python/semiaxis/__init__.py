@@ -1,6 +1,7 @@
 """PCA that is right by default, and fast."""
 
 from ._backend import backend, config, show_config
+from ._cmake import cmake_dir
 from ._errors import ConvergenceError, FallbackWarning, NotFittedError, ParameterError
 from ._version import __version__
 from .decomposition import PCA, IncrementalPCA, TruncatedSVD, load
@@ -26,6 +27,7 @@ __all__ = [
     "TruncatedSVD",
     "__version__",
     "backend",
+    "cmake_dir",
     "config",
     "correlation",
     "covariance",
