@@ -233,7 +233,7 @@ std::string build_description() {
 
 }  // namespace
 
-PYBIND11_MODULE(SEMIAXIS_MODULE, module) {
+PYBIND11_MODULE(SEMIAXIS_MODULE, module, py::mod_gil_not_used()) {
   track_main_thread();
   py::register_local_exception_translator(translate_errors);
   module.def("describe", build_description);
