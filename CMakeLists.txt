@@ -40,7 +40,9 @@ else()
   target_compile_options(semiaxis_options INTERFACE -Wall -Wextra -Wpedantic -Wshadow -fno-math-errno)
 endif()
 if(SEMIAXIS_SANITIZERS)
-  add_compile_options(-fsanitize=${SEMIAXIS_SANITIZERS} -fno-sanitize-recover=all -O1 -g1)
+  # Tracking scopes would keep every temporary vector of the unrolled kernels in memory.
+  add_compile_options(-fsanitize=${SEMIAXIS_SANITIZERS} -fno-sanitize-recover=all -O1 -g1
+                      -fno-sanitize-address-use-after-scope)
   add_link_options(-fsanitize=${SEMIAXIS_SANITIZERS})
 endif()
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${SEMIAXIS_WARNINGS_AS_ERRORS})
