@@ -10,6 +10,7 @@ import sys
 import venv
 from pathlib import Path
 
+import pybind11
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -88,7 +89,11 @@ def test_downstream_package():
     constraints = Path("constraints.txt")
     constraints.write_text(f"semiaxis @ {WHEEL.as_uri()}")
     source = shutil.copytree(DOWNSTREAM, Path("source").absolute())
-    options = f"--build-constraint={constraints.absolute()}", "-Csearch.site-packages=false"
+    options = [
+        f"--build-constraint={constraints.absolute()}",
+        "-Csearch.site-packages=false",
+        f"-Ccmake.define.pybind11_DIR={pybind11.get_cmake_dir()}",
+    ]
     run(install(source, *options, CXXFLAGS=STRICT), DOWNSTREAM / "check.py")
 
 

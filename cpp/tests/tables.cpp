@@ -20,12 +20,12 @@ void subtract(Vector& values, Exact amount) {
   for (Exact& value : values) value -= amount;
 }
 
-// Returns whether the two needed it. A vector of a squared length below `noise` never does.
-bool make_orthogonal(Vector& x, Vector& y, Exact noise) {
+// Returns whether the two needed it. A vector of a squared length below `floor` never does.
+bool make_orthogonal(Vector& x, Vector& y, Exact floor) {
   const Exact xx = dot(x, x);
   const Exact yy = dot(y, y);
   const Exact xy = dot(x, y);
-  if (std::min(xx, yy) <= noise) return false;
+  if (std::min(xx, yy) <= floor) return false;
   if (std::abs(xy) <= 1e-15L * std::sqrt(xx) * std::sqrt(yy)) return false;
   const Exact angle = std::atan(2 * xy / (xx - yy)) / 2;
   const Exact cosine = std::cos(angle);
@@ -92,11 +92,11 @@ Table centred(const Table& table) {
 
 Vector singular_values(const Table& table) {
   Table lines = table.size() < table[0].size() ? table : transposed(table);
-  const Exact noise = std::pow(kEps<Exact> * norm(table), 2);
+  const Exact floor = std::pow(kEps<Exact> * norm(table), 2);
   for (bool rotated = true; rotated;) {
     rotated = false;
     for (Index i = 0; i < std::ssize(lines); ++i) {
-      for (Index j = 0; j < i; ++j) rotated = make_orthogonal(lines[i], lines[j], noise) || rotated;
+      for (Index j = 0; j < i; ++j) rotated = make_orthogonal(lines[i], lines[j], floor) || rotated;
     }
   }
   Vector values;

@@ -112,8 +112,9 @@ template <class T>
 void test_sparse(Index rows, Index cols) {
   describe_case<T>("sparse", rows, cols);
   Table table = noise(rows, cols);
-  for (auto& row : table)
+  for (auto& row : table) {
     std::ranges::replace_if(row, [](Exact x) { return std::abs(x) < 0.7; }, 0);
+  }
   table[0][0] = 1;
   const Compressed<T, std::int32_t> by_rows(table);
   const Compressed<T, std::int64_t> by_columns(transposed(table));

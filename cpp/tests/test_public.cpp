@@ -181,7 +181,8 @@ void test_bad_input() {
   for (const Index count : {-1, 0, 7}) {
     check(throws<Invalid>([&] { principal_components(good.view(), count); }));
   }
-  check(throws<std::bad_alloc>([&] { eigh(MatrixView<T>{first, 1 << 30, 1 << 30, 0, 0}); }));
+  check(throws<std::bad_alloc>(
+      [&] { eigh(MatrixView<T>{first, 1'000'000'000, 1'000'000'000, 0, 0}); }));
 
   PrincipalComponents<T> damaged = fitted;
   damaged.mean[0] = Limits::quiet_NaN();
