@@ -13,6 +13,7 @@ BUILD := build/dev
 TEST_GROUP := test
 SANITIZERS :=
 PYTEST_ENV :=
+SKIPPED :=
 
 DEFINES := SEMIAXIS_TESTS=ON SEMIAXIS_WARNINGS_AS_ERRORS=$(if $(CI),ON,OFF)
 BUILD_OPTIONS := --no-build-isolation -Cbuild-dir=$(BUILD) $(addprefix -Ccmake.define.,$(DEFINES) \
@@ -32,7 +33,7 @@ demo: install $(VENV)/has-demo
 # With a worker on each core, the threads of NumPy's BLAS would only spin in each other's way.
 test: install $(VENV)/has-$(TEST_GROUP)
 	OPENBLAS_NUM_THREADS=1 $(PYTEST_ENV) $(BIN)/python -m pytest -q -n auto --dist worksteal \
-	    $(PYTEST_ARGS)
+	    $(addprefix --deselect=,$(SKIPPED)) $(PYTEST_ARGS)
 
 test-programs: install
 	$(BIN)/cmake --build $(BUILD) --target test_programs
@@ -48,15 +49,17 @@ apart = $(MAKE) VENV=build/$(1)/venv BUILD=build/$(1)/cmake \
 
 # Python is not instrumented, so it must be given the runtime first, and the C++ library whose
 # exceptions that intercepts. pytest must not capture a report, because the process ends with it.
-sanitized = SEMIAXIS_NATIVE_ONLY=1 PYTEST_ADDOPTS=--capture=sys \
+sanitized = SEMIAXIS_NATIVE_ONLY=1 PYTEST_ADDOPTS="--capture=sys --max-worker-restart=0" \
     LD_PRELOAD="$(shell $(CXX) -print-file-name=$(1)) $(shell $(CXX) -print-file-name=libstdc++.so)"
 
 test-asan:
 	+$(call apart,asan) SANITIZERS=address,undefined,float-cast-overflow test \
 	    PYTEST_ENV='$(call sanitized,libasan.so) ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1'
 
+# The shadow memory of the largest inputs would take tens of gigabytes.
 test-tsan:
 	+$(call apart,tsan) SANITIZERS=thread test-cpp test \
+	    SKIPPED=tests/test_runtime.py::test_more_than_two_to_the_31 \
 	    PYTEST_ENV='$(call sanitized,libtsan.so) TSAN_OPTIONS=halt_on_error=1:die_after_fork=0'
 
 test-free-threaded:
