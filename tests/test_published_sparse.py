@@ -71,7 +71,7 @@ def test_single_cell_log_counts(data_dir, scale, dtype, form, solver):
 
 @functools.cache
 def stiffness(path):
-    A = scipy.sparse.coo_array(scipy.io.mmread(path))
+    A = scipy.sparse.coo_array(scipy.io.mmread(path, spmatrix=False))
     return A, true_eigenvalues(A.toarray())
 
 

@@ -4,6 +4,7 @@ import ctypes
 import mmap
 import os
 import platform
+import tempfile
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -308,7 +309,7 @@ def repeated_in_memory(pattern, repeats):
     libc.mmap.argtypes = [ctypes.c_void_p, ctypes.c_size_t, *[ctypes.c_int] * 3, ctypes.c_long]
     space = mmap.mmap(-1, pattern.nbytes * repeats, mmap.MAP_PRIVATE, mmap.PROT_READ)
     array = np.frombuffer(space, pattern.dtype)
-    with open(os.memfd_create("pattern"), "wb") as file:
+    with tempfile.TemporaryFile() as file:
         pattern.tofile(file)
         for start in range(array.ctypes.data, array.ctypes.data + array.nbytes, pattern.nbytes):
             flags = mmap.MAP_SHARED | map_fixed

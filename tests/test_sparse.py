@@ -65,7 +65,7 @@ FORMS = {
         X, data=np.repeat(X.data, 2)[::2], indices=np.repeat(X.indices, 2)[::2]
     ),
     "spare-room": lambda X: altered(
-        X, data=np.append(X.data, np.nan), indices=np.append(X.indices, -1)
+        X, data=np.append(X.data, np.nan), indices=np.append(X.indices, X.indices.dtype.type(-1))
     ),
 }
 
