@@ -5,7 +5,6 @@ import decimal
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 import scipy.sparse
@@ -13,6 +12,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import semiaxis as sx
 from matrices import correlated, sparse_counts
+
+pl = pytest.importorskip("polars")  # It has no free-threaded build.
 
 X = correlated(40, 4)
 MIXED = {

@@ -51,7 +51,7 @@ def test_the_checks_that_it_leaves_out(estimator, check):
     getattr(estimator_checks, check)(type(estimator).__name__, estimator)
 
 
-@pytest.mark.parametrize("name", sorted({BACKENDS[0], "numpy"}))
+@pytest.mark.parametrize("name", sorted({BACKENDS[0], BACKENDS[-1]}))
 def test_their_tests_with_our_classes_swapped_in(name, tmp_path):
     modules = [
         f"sklearn.decomposition.tests.test_{x}" for x in ("pca", "incremental_pca", "truncated_svd")

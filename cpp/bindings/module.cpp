@@ -4,6 +4,7 @@
 
 #include "bindings/arrays.hpp"
 #include "bindings/iterations.hpp"
+#include "bindings/one_row.hpp"
 #include "bindings/released.hpp"
 #include "dense/eigh.hpp"
 #include "dense/signs.hpp"
@@ -248,6 +249,7 @@ PYBIND11_MODULE(SEMIAXIS_MODULE, module, py::mod_gil_not_used()) {
   module.def("sparse_gram", bind_sparse_gram);
   module.def("sparse_project", bind_sparse_project);
   define_iterations(module);
+  define_one_row(module);
 }
 
 }  // namespace semiaxis::bindings

@@ -96,53 +96,45 @@ void multiply_span(const Operand<T>& left, const Strips<T>& right, Range span, I
   }
 }
 
-// Each sum takes its products in order, as in a tile. `row` is zero up to a whole vector.
-template <class T>
-SEMIAXIS_FLATTEN void add_row_products(const T* row, Rows<const T> columns, T* result) {
-  constexpr Index kSide = kLanes<T>;
-  std::array<Vec<T>, tuning::kRowStrips> sums;
-  sums.fill(Vec<T>::zero());
-  for (Index place = 0; place < columns.cols; place += kSide) {
-    const Index length = std::min(kSide, columns.cols - place);
-    for (Index line = 0; line < columns.rows; line += kSide) {
-      const Index lines = std::min(kSide, columns.rows - line);
-      const auto add_square = [&](auto whole) {
-        Square<T> square = load_square<T, decltype(whole)::value>(columns[line] + place,
-                                                                  columns.stride, lines, length);
-        transpose<T>(square);
-        Vec<T> sum = sums[line / kSide];
-        unrolled<kSide>(
-            [&](auto i) { sum = mul_add(Vec<T>::all(row[place + i]), square[i], sum); });
-        sums[line / kSide] = sum;
-      };
-      if (lines == kSide && length == kSide) {
-        add_square(std::true_type{});
-      } else {
-        add_square(std::false_type{});
-      }
-    }
-  }
-  for_each_vector<T>({0, columns.rows},
-                     [&](auto at) { at.store(result, sums[at.start / kSide] + at.load(result)); });
+template <class T, Index kVectors, bool kWhole>
+SEMIAXIS_FLATTEN void add_row_tile(const T* row, Rows<const T> right, T* result) {
+  const auto lanes = [=](Index v) {
+    return v < kVectors - 1 ? kLanes<T> : right.cols - v * kLanes<T>;
+  };
+  const auto right_at = [=](Index k, auto v) {
+    return Lanes<T, kWhole || (v < kVectors - 1)>{v * kLanes<T>, lanes(v)}.load(right[k]);
+  };
+  ReadAhead nothing(View{}, 1);
+  multiply_tile<T, 1, kVectors>(
+      {0, right.rows}, [=](Index /*i*/, Index k) { return row[k]; }, right_at, nothing,
+      [&](Index /*i*/, Index v, Vec<T> sum) {
+        const Lanes<T, false> at{v * kLanes<T>, lanes(v)};
+        at.store(result, sum + at.load(result));
+      });
 }
 
 }  // namespace
 
 template <class T>
-void multiply_row(const View& left, const FeatureMap<T>& map, Rows<const T> columns, T* result) {
-  const Range all_depth{0, columns.cols};
+void multiply_row(const View& left, const FeatureMap<T>& map, Rows<const T> right, T* result) {
+  constexpr Index kTileCols = tuning::kRowVectors * kLanes<T>;
+  const Range all_depth{0, right.rows};
   const Index block_depth = depth_of_a_block<T>(all_depth.size);
   alignas(kCacheLine) std::array<T, tuning::kProductDepth<T>> row;
-  std::fill_n(result, columns.rows, T{0});
+  std::fill_n(result, right.cols, T{0});
   for (Index first = 0; first < all_depth.size; first += block_depth) {
     const Range depth = all_depth.part(first, block_depth);
     const T* values = read_rows(left.block({0, 1}, depth), row.data()).data;
     for_each_vector<T>({0, depth.size}, [&](auto at) {
       map.across_lanes(first + at.start)(at.load(values)).store(row.data() + at.start);
     });
-    for (Index col = 0; col < columns.rows; col += tuning::kRowStrips * kLanes<T>) {
-      const Range cols = Range{0, columns.rows}.part(col, tuning::kRowStrips * kLanes<T>);
-      add_row_products(row.data(), columns.block(cols, depth), result + col);
+    for (Index col = 0; col < right.cols; col += kTileCols) {
+      const Range cols = Range{0, right.cols}.part(col, kTileCols);
+      with_tile_width<tuning::kRowVectors>(ceil_div(cols.size, kLanes<T>), [&]<Index kVectors>() {
+        const auto add = cols.size == kVectors * kLanes<T> ? add_row_tile<T, kVectors, true>
+                                                           : add_row_tile<T, kVectors, false>;
+        add(row.data(), right.block(depth, cols), result + col);
+      });
     }
   }
 }

@@ -34,9 +34,9 @@ void multiply(const Operand<T>& left, const PackedRight<T>& right, Rows<T> resul
               Update update = Update::kAssign, const std::function<void(Rows<T>)>& finish = {});
 
 // The same product, to the bit, for a single sample, which would not repay packing the
-// right one. That is read where it lies, as the rows of its transpose.
+// right one. That is read where it lies.
 template <class T>
-void multiply_row(const View& left, const FeatureMap<T>& map, Rows<const T> columns, T* result);
+void multiply_row(const View& left, const FeatureMap<T>& map, Rows<const T> right, T* result);
 
 // matrix = matrix * right, for a square right operand, through a buffer of a few rows.
 template <class T>

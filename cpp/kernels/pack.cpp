@@ -19,6 +19,21 @@ struct Packing {
   Factors<T> factors;
 };
 
+// A square of the source, with `lines` lines of `length` values each.
+template <class T, bool kWhole>
+SEMIAXIS_INLINE Square<T> load_square(const T* from, Index stride, Index lines, Index length) {
+  Square<T> square;
+  SEMIAXIS_UNROLL
+  for (Index i = 0; i < kLanes<T>; ++i) {
+    if constexpr (kWhole) {
+      square[i] = Vec<T>::load(from + i * stride);
+    } else {
+      square[i] = i < lines ? Vec<T>::load_first(from + i * stride, length) : Vec<T>::zero();
+    }
+  }
+  return square;
+}
+
 template <Features kFeatures, class T>
 SEMIAXIS_INLINE void map_square(Square<T>& square, const Packing<T>& job, Index row, Index col) {
   const Vec<T> col_factors =

@@ -31,21 +31,6 @@ struct Strips {
   }
 };
 
-// A square of a matrix, with `lines` lines of `length` values each.
-template <class T, bool kWhole>
-SEMIAXIS_INLINE Square<T> load_square(const T* from, Index stride, Index lines, Index length) {
-  Square<T> square;
-  SEMIAXIS_UNROLL
-  for (Index i = 0; i < kLanes<T>; ++i) {
-    if constexpr (kWhole) {
-      square[i] = Vec<T>::load(from + i * stride);
-    } else {
-      square[i] = i < lines ? Vec<T>::load_first(from + i * stride, length) : Vec<T>::zero();
-    }
-  }
-  return square;
-}
-
 // Multipliers for the samples and the columns of a block, padded to whole vectors. Either may be
 // null. They need a feature map. The operand's own sample factors take the place of these.
 template <class T>

@@ -52,8 +52,8 @@ template <class T>
 inline constexpr Index kProductDepth = 2048 / sizeof(T);
 inline constexpr double kProductTaskWork = 5e7;  // Multiply-adds in a task of several blocks.
 
-// A product with a single row: vectors of sums that are under way at once, to hide their latency.
-inline constexpr Index kRowStrips = 2;
+// The register tile of a product with a single row, in vectors.
+inline constexpr Index kRowVectors = 4;
 
 // Matrix-vector products: rows in a task, for a matrix stored by rows and by columns.
 inline constexpr Index kMatvecRows = 32;

@@ -68,9 +68,8 @@ bool project(const Operand<T>& operand, const View& matrix, const T* bias, Rows<
   };
   const bool is_one_sample = result.rows == 1 && operand.map != nullptr &&
                              !operand.features_are_rows && operand.sample_factors == nullptr;
-  if (is_one_sample && is_readable_in_place<T>(matrix.transposed())) {
-    multiply_row<T>(operand.view, *operand.map, read_rows<T>(matrix.transposed(), nullptr),
-                    result.data);
+  if (is_one_sample && is_readable_in_place<T>(matrix)) {
+    multiply_row<T>(operand.view, *operand.map, read_rows<T>(matrix, nullptr), result.data);
     finish(result);
   } else {
     multiply<T>(operand, PackedRight<T>(matrix), result, Update::kAssign, finish);

@@ -3,7 +3,7 @@
 from .forms import Callback, Gram, Operand, Operator, Sparse, Square, Weights
 from .protocol import Backend, Judge, LanczosSizes
 from .report import show_config
-from .settings import active, backend, config
+from .settings import active, backend, config, kernels
 
 __all__ = [
     "Backend",
@@ -19,5 +19,6 @@ __all__ = [
     "active",
     "backend",
     "config",
+    "kernels",
     "show_config",
 ]

@@ -9,6 +9,7 @@ row_gram = _backend.row_gram
 eigh = _backend.eigh
 svd = _backend.svd
 project = _backend.project
+project_row = _backend.project_row
 orthonormalize = _backend.orthonormalize
 oriented = _backend.oriented
 power_iteration = _backend.power_iteration

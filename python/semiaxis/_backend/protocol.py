@@ -84,6 +84,15 @@ class Backend(Protocol):
     ) -> Array | None:
         """``Z @ matrix * factors + bias``."""
 
+    def project_row(
+        self, row: Array, matrix: Array, mean: Array, mean_low: Array, /
+    ) -> Array | None:
+        """A quick ``(row - mean - mean_low) @ matrix``, for a matrix of one row.
+
+        The arrays are not checked. It may answer None to any, and does unless their shapes fit and
+        the first three have one float type. A compiled one gives the bits of `project`.
+        """
+
     def sparse_totals(self, matrix: Sparse, weights: Array | None, threads: int, /) -> Array:
         """A row for each column: the weighted sums of its values, squares and magnitudes."""
 

@@ -40,10 +40,14 @@ def backend() -> str:
     return _overrides.backend or DEFAULT_BACKEND
 
 
+def kernels() -> Backend:
+    """Those that the calling thread should use."""
+    return loader.load(_overrides.backend or DEFAULT_BACKEND)
+
+
 def active(work: float = math.inf) -> tuple[Backend, int]:
-    """The kernels that the calling thread should use, and on how many threads."""
-    kernels = loader.load(_overrides.backend or DEFAULT_BACKEND)
-    return kernels, 1 if work < SERIAL_WORK else _overrides.threads or limits.allowed_threads()
+    """The kernels, and the most threads for so many multiply-adds."""
+    return kernels(), 1 if work < SERIAL_WORK else _overrides.threads or limits.allowed_threads()
 
 
 @contextlib.contextmanager

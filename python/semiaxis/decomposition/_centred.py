@@ -5,7 +5,7 @@ from typing import Any, Literal, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._backend import Operand, active
+from .._backend import kernels
 from .._errors import ParameterError
 from .._inputs import MatrixLike, Stored, as_array
 from .._precision import Array, Precision, precision_of
@@ -64,7 +64,7 @@ class Centred(Transformer):
         return Axes(components, mean, scale, spreads, exact)
 
     def transform(self, X: MatrixLike) -> Any:
-        # A short path: for a row or two, the general one would take longer than the product.
+        # A short path: for one row, the general one would take longer than the product.
         state = self.__dict__
         components, mean, exact = state.get("components_"), state.get("mean_"), state.get("_exact")
         if (
@@ -73,17 +73,9 @@ class Centred(Transformer):
             and self.whiten is False
             and state.get("scale_") is None
             and "feature_names_in_" not in state
-            and X.dtype is components.dtype
-            and X.ndim == 2
-            and X.shape[1] == len(mean) == components.shape[1]
-            and (work := len(X) * components.size)
             and mean.tobytes() == exact.mean_bytes
         ):
-            kernels, threads = active(work)
-            operand = Operand(X, None, mean, exact.mean_low)
-            scores = kernels.project(
-                operand, components.T, None, None, X.dtype.char == "f", threads
-            )
+            scores = kernels().project_row(X, components.T, mean, exact.mean_low)
             if scores is not None:
                 return self._contained(scores, X)
         return super().transform(X)

@@ -65,6 +65,11 @@ def unrounded(public: Any, exact: Any, power: int = 1) -> Array:
     return np.where(is_unedited, exact, roots)
 
 
+def laid_out(components: Array) -> Array:
+    """In Fortran order they need no packing for one row. Large ones are not worth the copy."""
+    return np.asfortranarray(components) if components.size <= 1 << 18 else components
+
+
 def attributes(spectrum: Spectrum, precision: Precision, center: bool) -> dict[str, Any]:
     data, squares = spectrum.data, spectrum.pairs.values
     scatter, scale, features = data.scatter, data.scale, len(data.deviations)
@@ -72,7 +77,7 @@ def attributes(spectrum: Spectrum, precision: Precision, center: bool) -> dict[s
     variances = squares / data.divisor
     noise = spectrum.remainder / data.divisor / max(features - len(squares), 1)
     fitted: dict[str, Any] = {
-        "components_": spectrum.directions(precision),
+        "components_": laid_out(spectrum.directions(precision)),
         "explained_variance_": variances,
         "explained_variance_ratio_": squares / (spectrum.total or 1.0),
         "singular_values_": np.sqrt(squares),

@@ -12,6 +12,7 @@ from ..linalg._request import Request
 from ..linalg._scatter import measure
 from ..linalg._spectrum import leading_spectrum
 from ..linalg._standardize import standardize
+from ._fitted import laid_out
 from ._ignored import check_sketch
 from ._projection import product
 from ._transformer import Transformer
@@ -94,7 +95,7 @@ class TruncatedSVD(Transformer):
         with np.errstate(over="ignore", under="ignore"):
             lengths = np.ldexp(np.sqrt(spectrum.pairs.values), spectrum.data.exponent)
             fitted = {
-                "components_": components,
+                "components_": laid_out(components),
                 "singular_values_": lengths.astype(precision.dtype),
                 "explained_variance_": variances.astype(precision.dtype),
                 "explained_variance_ratio_": shares.astype(precision.dtype),

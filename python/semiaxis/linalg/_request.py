@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._backend import Gram, Sparse, Weights, active
+from .._backend import Gram, Sparse, Weights, kernels
 from .._inputs import Stopping, Stored
 from .._precision import DOUBLE, Array, Precision, precision_of
 from ._iteration import Iteration, Pairs
@@ -110,9 +110,7 @@ class Spectrum(NamedTuple):
                 known = rows[:rank]
                 columns = images(operand.T, known, self.single) if is_left else known.T
                 rows = orthonormal_basis(columns, len(values))
-        return active(0)[0].oriented(
-            rows if len(rows) else np.empty((0, features)), precision.single
-        )
+        return kernels().oriented(rows if len(rows) else np.empty((0, features)), precision.single)
 
 
 def as_squares(pairs: Pairs, rank_limit: int) -> Pairs:

@@ -8,7 +8,7 @@ import numpy as np
 from .eigen import eigh, oriented
 from .krylov import block_power, lanczos
 from .power import power_iteration
-from .products import moments, orthonormalize, project, row_gram, svd
+from .products import moments, orthonormalize, project, project_row, row_gram, svd
 from .sparse import sparse_gram, sparse_project, sparse_totals
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "orthonormalize",
     "power_iteration",
     "project",
+    "project_row",
     "row_gram",
     "sparse_gram",
     "sparse_project",

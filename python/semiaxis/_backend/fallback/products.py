@@ -136,6 +136,17 @@ def project(
     return result
 
 
+def project_row(row: Array, matrix: Array, mean: Array, mean_low: Array, /) -> Array | None:
+    fits = row.shape == (1, *mean.shape) == (1, *mean_low.shape) == (1, *matrix.shape[:-1])
+    if not (
+        fits and matrix.size and row.dtype is matrix.dtype is mean.dtype and row.dtype.char in "fd"
+    ):
+        return None
+    with np.errstate(all="ignore"):
+        scores: Array = (row - mean - mean_low.astype(row.dtype)) @ matrix
+    return scores if np.isfinite(scores).all() else None
+
+
 def orthonormalize(columns: Array, threads: int, /) -> Array:
     basis, triangle = np.linalg.qr(columns.astype(np.float64, copy=False))
     return np.asarray(basis * np.where(triangle.diagonal() < 0, -1, 1)).T

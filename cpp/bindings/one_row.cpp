@@ -1,0 +1,63 @@
+#include "bindings/one_row.hpp"
+
+#include <cmath>
+#include <cstdint>
+#include <optional>
+
+#include "bindings/arrays.hpp"
+#include "kernels/gemm.hpp"
+#include "kernels/vector_ops.hpp"
+#include "runtime/floating_point.hpp"
+
+namespace semiaxis::bindings {
+namespace {
+
+// The GIL is held, since releasing it would take much of the time. So the work must be short.
+constexpr Index kMostElements = 262144;
+
+// An aligned, contiguous array of T with `rank` axes. With rank 1, as one row.
+template <class T>
+std::optional<Rows<const T>> plain_rows(py::handle object, Index rank) {
+  if (!py::array_t<T, py::array::c_style>::check_(object)) return std::nullopt;
+  const auto array = py::reinterpret_borrow<py::array>(object);
+  if (array.ndim() != rank || reinterpret_cast<std::uintptr_t>(array.data()) % alignof(T) != 0) {
+    return std::nullopt;
+  }
+  const Index cols = array.shape(rank - 1);
+  return Rows<const T>{static_cast<const T*>(array.data()), rank == 1 ? 1 : array.shape(0), cols,
+                       cols};
+}
+
+template <class T>
+py::object scores_of(Rows<const T> row, py::handle matrix_object, py::handle mean_object,
+                     py::handle low_object) {
+  const auto matrix = plain_rows<T>(matrix_object, 2);
+  const auto mean = plain_rows<T>(mean_object, 1);
+  const auto low = plain_rows<double>(low_object, 1);
+  const Index d = row.cols;
+  if (row.rows != 1 || !matrix || !mean || !low) return py::none();
+  const Index count = matrix->cols;
+  if (matrix->rows != d || mean->cols != d || low->cols != d || count * d == 0 ||
+      count * d > kMostElements) {
+    return py::none();
+  }
+  Contiguous<T> result({Index{1}, count});
+  T* scores = result.mutable_data();
+  const DefaultFloatingPoint mode;
+  FeatureMap<T> centring(d);
+  for (Index j = 0; j < d; ++j) centring.set(j, 1, mean->data[j], low->data[j], 1);
+  multiply_row<T>(row.view(), centring, *matrix, scores);
+  return std::isnan(peak_magnitude(scores, count)) ? py::none() : py::object(std::move(result));
+}
+
+py::object bind_project_row(py::handle row, py::handle matrix, py::handle mean, py::handle low) {
+  if (const auto values = plain_rows<float>(row, 2)) return scores_of(*values, matrix, mean, low);
+  if (const auto values = plain_rows<double>(row, 2)) return scores_of(*values, matrix, mean, low);
+  return py::none();
+}
+
+}  // namespace
+
+void define_one_row(py::module_& module) { module.def("project_row", bind_project_row); }
+
+}  // namespace semiaxis::bindings
