@@ -1,6 +1,7 @@
 """The rest of the estimators' methods, and small calls, beside scikit-learn's."""
 
 import functools
+import os
 import subprocess
 import sys
 
@@ -86,8 +87,10 @@ def test_fit_of_a_mixed_frame(benchmark, module, rows, frame, n):
     assert_allclose(benchmark(module.PCA(5).fit, table).explained_variance_, top_variances(X, 5))
 
 
-def test_import(report):
+def test_import(report, tmp_path):
     code = "import numpy, timeit; print(timeit.timeit('import semiaxis', number=1))"
-    seconds = [float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(5)]
+    cached = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(tmp_path)}
+    command = [sys.executable, "-c", code]
+    seconds = [float(subprocess.check_output(command, env=cached)) for _ in range(5)]
     report("import", f"{min(seconds) * 1e3:.1f} ms beyond NumPy's")
     assert min(seconds) > 0

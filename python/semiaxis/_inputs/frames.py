@@ -10,6 +10,19 @@ from .arrays import NonFiniteError, as_array
 
 MOST_NAMES_SHOWN = 5
 
+# Polars joins any of these as NumPy would.
+PLAIN_POLARS = {
+    "Float32",
+    "Float64",
+    "Int8",
+    "Int16",
+    "Int32",
+    "Int64",
+    "UInt8",
+    "UInt16",
+    "UInt32",
+}
+
 
 def is_frame(data: object) -> bool:
     kind = type(data)
@@ -45,6 +58,11 @@ def frame_values(frame: Any, name: str) -> Any:
         return frame.to_numpy(np.result_type(*types))
     if types and all(str(getattr(kind, "fill_value", None)) in ("0", "0.0") for kind in types):
         return frame.sparse.to_coo()
+    if (
+        hasattr(type(frame), "iter_columns")
+        and set() < set(map(str, set(frame.dtypes))) <= PLAIN_POLARS
+    ):
+        return frame.to_numpy()
     columns = [
         _column_values(column, f"{name}'s column {label!r}")
         for label, column in zip(_labels(frame), _columns(frame), strict=True)
