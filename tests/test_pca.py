@@ -92,6 +92,12 @@ def test_a_fraction_keeps_the_fewest_components_that_exceed_it():
     assert counts == [1, 1, 2, 3, 4]
 
 
+def test_a_share_read_from_the_ratios_is_not_exceeded_by_them():
+    X = correlated(60, 30)
+    shares = sx.PCA().fit(X).explained_variance_ratio_.cumsum()[:-1]
+    assert [sx.PCA(share).fit(X).n_components_ for share in shares] == list(range(2, 31))
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 def test_zero_components(shape):
     X = correlated(*shape)

@@ -16,6 +16,11 @@ else()
   set(flags_for_avx512 ${flags_for_avx2} -mavx512f -mavx512dq -mavx512bw -mavx512vl
                        -mprefer-vector-width=512)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC takes its own AVX-512 intrinsics for uninitialized reads (GCC bug 105593), and a pragma does
+  # not survive precompiling. The other sets keep these warnings, on the same sources.
+  list(APPEND flags_for_avx512 -Wno-uninitialized -Wno-maybe-uninitialized)
+endif()
 
 if(NOT SEMIAXIS_INSTRUCTION_SETS MATCHES "^(all|host)$")
   foreach(set IN ITEMS baseline neon avx2 avx512)

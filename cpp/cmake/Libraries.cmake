@@ -39,6 +39,8 @@ list(FILTER core_sources EXCLUDE REGEX "/cpu\\.cpp$")
 
 foreach(set IN LISTS instruction_sets)
   semiaxis_add_library(core_${set} ${core_sources})
+  # Parsing Eigen is most of the time that a file takes.
+  target_precompile_headers(semiaxis_core_${set} PRIVATE cpp/kernels/eigen.hpp)
   target_link_libraries(semiaxis_core_${set} PRIVATE Threads::Threads)
   target_compile_options(semiaxis_core_${set} PRIVATE ${flags_for_${set}})
   target_compile_definitions(semiaxis_core_${set} PRIVATE SEMIAXIS_INSTRUCTION_SET="${set}")

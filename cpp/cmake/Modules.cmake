@@ -18,6 +18,8 @@ list(FILTER binding_sources EXCLUDE REGEX "/cpu_module\\.cpp$")
 
 foreach(set IN LISTS instruction_sets)
   semiaxis_add_module(_${set} ${binding_sources})
+  # As one unit, pybind11's templates are compiled once.
+  set_target_properties(_${set} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   semiaxis_use_internals(_${set} ${set})
   target_link_libraries(_${set} PRIVATE pybind11::headers)
   target_compile_definitions(_${set} PRIVATE SEMIAXIS_MODULE=_${set}

@@ -94,16 +94,13 @@ def attributes(spectrum: Spectrum, precision: Precision, center: bool) -> dict[s
         # A variance may be out of range where the data is not. It is then inf or 0.
         with np.errstate(over="ignore", under="ignore"):
             if data.exponent:
-                spreads, noise = (
-                    np.ldexp(spreads, data.exponent),
-                    float(np.ldexp(noise, data.exponent)),
-                )
+                spreads = np.ldexp(spreads, data.exponent)
+                noise = float(np.ldexp(noise, data.exponent))
                 for name, power in POWERS.items():
                     fitted[name] = np.ldexp(fitted[name], power * data.exponent)
             for name in ROUNDED:
-                fitted[name] = (
-                    None if fitted[name] is None else fitted[name].astype(precision.dtype)
-                )
+                if fitted[name] is not None:
+                    fitted[name] = fitted[name].astype(precision.dtype)
         if math.inf in spreads[:1].tolist() or (scale is not None and scale.max() == np.inf):
             raise ValueError("X is too large in magnitude: its standard deviation overflows")
         mean_low = (mean - fitted["mean_"]) + mean_low

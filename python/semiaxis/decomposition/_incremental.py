@@ -199,9 +199,9 @@ class IncrementalPCA(Centred):
 
     def _continue(self, stream: Stream, names: Array | None) -> Self:
         state = {name: value for name, value in vars(self).items() if name not in SOLVED}
-        self.__dict__ = (
-            state | self._unsolved(stream) | ({} if names is None else {"feature_names_in_": names})
-        )
+        if names is not None:
+            state["feature_names_in_"] = names
+        self.__dict__ = state | self._unsolved(stream)
         return self
 
     def _fitted_components(self) -> Array:

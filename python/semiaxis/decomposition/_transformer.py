@@ -1,8 +1,6 @@
-"""What the three estimators share: input and output, feature names, truncation and their state."""
+"""What the three estimators share: the way from input to a fit or to scores, and back."""
 
 import copy
-import sys
-import warnings
 from collections.abc import Callable
 from typing import Any, ClassVar, Literal, Self
 
@@ -21,11 +19,11 @@ from .._inputs import (
     as_weights,
     column_names,
     name_column,
-    require_same_names,
 )
 from .._precision import Array
 from ..linalg._iteration import count_for_share
 from . import _state
+from ._names import check_names, input_names, numbered
 from ._output import CONTAINERS, as_frame, configured_container
 from ._protocol import Estimator, parameter_defaults
 from ._rank import count_or_share
@@ -43,14 +41,6 @@ def sample_weights(sample_weight: ArrayLike, samples: int) -> Weights:
     if weights.total == 0:
         raise ValueError("sample_weight must not be all zeros")
     return weights
-
-
-def _callers_level() -> int:
-    """The ``stacklevel`` of the first frame outside this package."""
-    frame, level = sys._getframe(1), 1
-    while frame.f_back is not None and frame.f_globals.get("__package__") == __package__:
-        frame, level = frame.f_back, level + 1
-    return level
 
 
 class Transformer(Estimator):
@@ -106,14 +96,13 @@ class Transformer(Estimator):
 
     def _adopt(self, fitted: dict[str, Any], names: Array | None) -> Self:
         """In one step, so that an interrupt cannot leave half a model."""
+        state = self.__dict__
         if names is not None:
-            fitted["feature_names_in_"] = names
-        if names is None and "feature_names_in_" in self.__dict__:
-            self.__dict__ = {
-                x: v for x, v in vars(self).items() if x != "feature_names_in_"
-            } | fitted
+            state.update(fitted, feature_names_in_=names)
+        elif "feature_names_in_" in state:
+            self.__dict__ = {x: state[x] for x in state if x != "feature_names_in_"} | fitted
         else:
-            self.__dict__.update(fitted)
+            state.update(fitted)
         return self
 
     def _twin(self) -> Self:
@@ -149,9 +138,7 @@ class Transformer(Estimator):
     def _matching(self, X: MatrixLike, features: int, least_rows: int = 1) -> Stored:
         """``X``, checked against the columns of the fit."""
         given = None if type(X) is np.ndarray else column_names(X)
-        known = vars(self).get("feature_names_in_")
-        if known is not None or given is not None:
-            self._check_names(known, given)
+        check_names(vars(self).get("feature_names_in_"), given, type(self).__name__)
         data = as_matrix(X, least_rows=least_rows)
         if data.shape[1] != features:
             raise ValueError(
@@ -159,17 +146,6 @@ class Transformer(Estimator):
                 f"{features} features as input"
             )
         return data
-
-    def _check_names(self, known: Array | None, given: Array | None) -> None:
-        if known is not None and given is not None:
-            require_same_names(known, given)
-            return
-        # Users filter these warnings by scikit-learn's words.
-        has, had = ("has", "without") if known is None else ("does not have valid", "with")
-        warnings.warn(
-            f"X {has} feature names, but {type(self).__name__} was fitted {had} feature names",
-            stacklevel=_callers_level(),
-        )
 
     def inverse_transform(self, X: ArrayLike) -> Array:
         """The points, in the space of the data, that have the scores ``X``."""
@@ -206,19 +182,8 @@ class Transformer(Estimator):
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Array:
         """Names for the columns of the scores, such as "pca0". ZCA keeps those of the features."""
         count, features = self._fitted_components().shape
-        names = vars(self).get("feature_names_in_")
-        if input_features is not None:
-            given = np.array(input_features, dtype=object)
-            if names is not None and not np.array_equal(names, given):
-                raise ValueError("input_features is not equal to feature_names_in_")
-            if given.shape != (features,):
-                raise ValueError(
-                    f"input_features should have length equal to {features}; got {given.shape}"
-                )
-            names = given
-        if not self._keeps_features():
-            names = [f"{type(self).__name__.lower()}{i}" for i in range(count)]
-        return np.array([f"x{j}" for j in range(features)] if names is None else names, object)
+        names = input_names(vars(self).get("feature_names_in_"), input_features, features)
+        return names if self._keeps_features() else numbered(type(self).__name__.lower(), count)
 
     def truncate(self, n_components: int | float) -> Self:
         """A new model with only the leading components, as a fit for so many would give.

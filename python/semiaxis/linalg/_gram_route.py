@@ -36,7 +36,7 @@ LEAST_SINGLE_WORK = 1e6
 def _count_kept(squares: Array, total: float, keep: int | float) -> int:
     if isinstance(keep, int):
         return keep
-    return min(count_for_share(squares, keep * total), len(squares)) if total > 0 else 1
+    return min(count_for_share(squares / total, keep), len(squares)) if total > 0 else 1
 
 
 def _count_resolved(

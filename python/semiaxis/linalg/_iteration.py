@@ -49,9 +49,12 @@ class Pairs(NamedTuple):
         return Pairs(self.values[:count], self.vectors[:count], self.steps, self.failure)
 
 
-def count_for_share(values: Array, target: float) -> int:
-    """The fewest values whose sum exceeds ``target``, or one more than there are."""
-    return int(np.searchsorted(np.cumsum(values), target, side="right")) + 1
+def count_for_share(ratios: Array, share: float) -> int:
+    """The fewest ratios whose sum exceeds ``share``, or one more than there are.
+
+    They are summed as a user would sum the published ones, so that a tie falls the same way.
+    """
+    return int(np.searchsorted(np.cumsum(ratios), share, side="right")) + 1
 
 
 class Iteration:
@@ -94,17 +97,17 @@ class Iteration:
         vectors = self._vectors[:count] if in_order else self._vectors[order]
         return Pairs(self._values[order], vectors, max(self._budget.steps, 1), self._failure)
 
-    def share(self, target: float, most: int) -> Pairs:
-        """The fewest pairs, up to ``most``, whose values sum to over ``target``."""
+    def share(self, share: float, total: float, most: int) -> Pairs:
+        """The fewest pairs, up to ``most``, whose values sum to over that share of the total."""
         count = min(max(FIRST_COUNT, len(self._values) + 1), most)
         while True:
             pairs = self.largest(count)
-            enough = count_for_share(pairs.values, target)
+            enough = count_for_share(pairs.values / (total or 1), share)
             is_exhausted = pairs.values[-1] <= self._tolerance.null(self.norm) or count == most
             if enough <= count or is_exhausted or pairs.failure:
                 return self.largest(min(enough, len(pairs.values)))
             # The values fall, so at least so many more are needed.
-            needed = (target - float(pairs.values.sum())) / float(pairs.values[-1])
+            needed = (share * total - float(pairs.values.sum())) / float(pairs.values[-1])
             more = min(math.ceil(max(1.5 * needed, count / 2)), most - count)
             if (
                 self._budget.spent + lanczos_plan(self._problem, more)[0]

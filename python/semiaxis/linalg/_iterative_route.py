@@ -48,7 +48,7 @@ def complete(
     if isinstance(keep, int):
         pairs = iteration.largest(keep)
     else:
-        pairs = iteration.share(keep * total, max(rank_limit, 1) if total > 0 else 1)
+        pairs = iteration.share(keep, total, max(rank_limit, 1) if total > 0 else 1)
     has_small_values = len(pairs.values) > 1 and pairs.values[-1] < SMALL_SQUARE * pairs.values[0]
     if has_small_values and not precision_of(request.X).single:
         pairs = unsquared(pairs, _images(request, data, pairs.vectors.T))
