@@ -6,6 +6,8 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 PIP := $(BIN)/python -m pip install --quiet --no-compile
 export PATH := $(BIN):$(PATH)
+# Packages are compiled on first import, and the many test processes must not each do it again.
+unexport PYTHONDONTWRITEBYTECODE
 
 # `host` builds only the module that this machine would choose.
 INSTRUCTION_SETS ?= all

@@ -18,6 +18,16 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(config, items):
+    def is_spare(item):
+        name = item.callspec.params.get("backend") if hasattr(item, "callspec") else None
+        is_narrower = name in BACKENDS[1:] and name != "numpy"
+        return is_narrower and item.get_closest_marker("two_backends") and not THOROUGH
+
+    config.hook.pytest_deselected(items=list(filter(is_spare, items)))
+    items[:] = [item for item in items if not is_spare(item)]
+
+
 @pytest.fixture(params=BACKENDS)
 def backend(request):
     with sx.config(backend=request.param):

@@ -12,7 +12,7 @@ from hypothesis.extra import numpy as npst
 import semiaxis as sx
 from matrices import gaussian
 
-pytestmark = pytest.mark.usefixtures("backend")
+pytestmark = [pytest.mark.usefixtures("backend"), pytest.mark.two_backends]
 X = gaussian(6, 3)
 
 TAKES_DATA = {

@@ -9,6 +9,7 @@ import pytest
 
 import semiaxis
 
+pytestmark = pytest.mark.two_backends
 ROOT = Path(__file__).parent.parent
 MODULES = [
     module.name

@@ -15,6 +15,7 @@ from matrices import correlated, sparse_counts
 
 pl = pytest.importorskip("polars")  # It has no free-threaded build.
 
+pytestmark = pytest.mark.two_backends
 X = correlated(40, 4)
 MIXED = {
     "größe": X[:, 0],

@@ -14,7 +14,7 @@ from contract import assert_pca_contract
 from matrices import correlated, gaussian, sparse_counts, three_columns, with_singular_values
 from semiaxis.linalg import _stream
 
-pytestmark = pytest.mark.usefixtures("backend")
+pytestmark = [pytest.mark.usefixtures("backend"), pytest.mark.two_backends]
 
 
 @pytest.fixture(params=["usual", "low"])

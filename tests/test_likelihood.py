@@ -13,7 +13,7 @@ import semiaxis as sx
 from contract import standardized
 from matrices import correlated, gaussian, sparse_counts, with_singular_values
 
-pytestmark = pytest.mark.usefixtures("backend")
+pytestmark = [pytest.mark.usefixtures("backend"), pytest.mark.two_backends]
 
 
 def model_covariance(X, count, scale):

@@ -14,7 +14,7 @@ import semiaxis as sx
 from contract import RTOL, assert_svd_contract, standardized
 from matrices import correlated, gaussian, sparse_counts
 
-pytestmark = pytest.mark.usefixtures("backend")
+pytestmark = [pytest.mark.usefixtures("backend"), pytest.mark.two_backends]
 KINDS = [sx.PCA, sx.IncrementalPCA, sx.TruncatedSVD]
 VALUES = ["explained_variance_", "explained_variance_ratio_", "singular_values_"]
 

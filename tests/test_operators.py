@@ -10,7 +10,7 @@ import semiaxis as sx
 from contract import assert_top_pairs, assert_triplets, standardized
 from matrices import SPECTRA, correlated, gaussian, symmetric, with_singular_values
 
-pytestmark = pytest.mark.usefixtures("backend")
+pytestmark = [pytest.mark.usefixtures("backend"), pytest.mark.two_backends]
 
 SOLVERS = {
     "truncated_svd": lambda A: sx.truncated_svd(A, 2),

@@ -18,7 +18,7 @@ from contract import (
     true_eigenvalues,
 )
 
-pytestmark = pytest.mark.usefixtures("backend")
+pytestmark = [pytest.mark.usefixtures("backend"), pytest.mark.two_backends]
 
 
 def test_the_bidiagonal_matrices_of_stcollection(data_dir, subtests):

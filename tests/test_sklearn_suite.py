@@ -12,6 +12,7 @@ from sklearn.utils import estimator_checks
 import semiaxis as sx
 from suite import BACKENDS
 
+pytestmark = pytest.mark.two_backends
 ESTIMATORS = [
     sx.PCA(),
     sx.PCA(2, whiten=True, svd_solver="arpack"),

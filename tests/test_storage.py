@@ -20,6 +20,7 @@ import semiaxis as sx
 from matrices import correlated
 from processes import on_linux
 
+pytestmark = pytest.mark.two_backends
 STORED = Path(__file__).parent / "stored"
 NAMES = ["größe", "a,b", '=1+"1"\n', "nul\0", ""]
 FRAME = pd.DataFrame(correlated(50, 5) + 1e4, columns=NAMES)
