@@ -91,7 +91,7 @@ def test_the_workspace_of_eigh(rows, report, dtype, options, size, share):
 def test_lanczos_needs_a_few_vectors_for_each_component(rows, report, n, d, make):
     n, d, k = rows(n), rows(d), 50
     setup = f"from datasets import *; n, d = {n}, {d}; X = {make}"
-    call = f"sx.PCA({k}, svd_solver='arpack').fit(X)"
+    call = f"sx.PCA({k}, svd_solver='randomized').fit(X)"
     extra, seconds = megabytes_and_seconds(setup, call, sx.backend())
     report(f"Lanczos PCA({k}).fit", f"{seconds:6.2f} s {extra:6.0f} MB  {n} x {d} {make}")
     assert extra <= 8 * (n + d) * k * 8 / 2**20 + 16

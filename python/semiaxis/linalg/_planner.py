@@ -21,7 +21,7 @@ GRAM_ELEMENTS = 1 << 25
 FIRST_COUNT = 16
 
 # A spectrum may be harder than the typical one, so Lanczos must promise this share of the cost.
-LANCZOS_HANDICAP = 0.9
+LANCZOS_HANDICAP = 0.85
 LANCZOS_HANDICAP_FOR_A_SHARE = 0.25
 
 BLOCKS = (2, 4, 8, 16, 32)
