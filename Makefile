@@ -58,16 +58,16 @@ test-asan:
 	+$(call apart,asan) SANITIZERS=address,undefined,float-cast-overflow test \
 	    PYTEST_ENV='$(call sanitized,libasan.so) ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1'
 
-# The shadow memory of the largest inputs would take tens of gigabytes.
+# The shadow memory of the largest inputs would take tens of gigabytes, and importing Polars crashes.
 test-tsan:
-	+$(call apart,tsan) SANITIZERS=thread test-cpp test \
+	+$(call apart,tsan) SANITIZERS=thread TEST_GROUP=test-core test-cpp test \
 	    SKIPPED=tests/test_runtime.py::test_more_than_two_to_the_31 \
 	    PYTEST_ENV='$(call sanitized,libtsan.so) TSAN_OPTIONS=halt_on_error=1:die_after_fork=0'
 
 test-free-threaded:
 	@$(PYTHON) -c 'import sys; sys.exit(getattr(sys, "_is_gil_enabled", lambda: True)())' || \
 	    { echo "Set PYTHON to a free-threaded interpreter."; exit 1; }
-	+$(call apart,free-threaded) TEST_GROUP=test-free-threaded test
+	+$(call apart,free-threaded) TEST_GROUP=test-core test
 
 # qemu64 has nothing beyond SSE3. NumPy needs SSE4.2, which Nehalem has, but not AVX.
 test-no-avx: test-programs
@@ -126,7 +126,7 @@ $(VENV)/has-semiaxis-$(INSTRUCTION_SETS): $(VENV)/has-build $(INPUTS)
 	SEMIAXIS_REQUIRE_NATIVE=1 $(PIP) --editable . $(BUILD_OPTIONS)
 	touch $@
 
-GROUPS := build demo test test-free-threaded lint release
+GROUPS := build demo test test-core lint release
 $(addprefix $(VENV)/has-,$(GROUPS)): $(VENV)/has-%: pyproject.toml | $(VENV)/pyvenv.cfg
 	$(PIP) --group $*
 	touch $@
