@@ -168,8 +168,3 @@ def test_a_refused_or_empty_batch_changes_nothing():
 def test_fit_starts_afresh_and_can_be_continued():
     X = correlated(60, 4)
     assert_pca_contract(fed(X * 5, 10).fit(X[:20]).partial_fit(X[20:]), X)
-
-
-def test_a_state_too_large_is_refused_at_once():
-    with pytest.raises(ValueError, match=r"needs 80.0 GB.*use PCA"):
-        sx.IncrementalPCA(2).fit(scipy.sparse.eye_array(100_000, format="csr"))

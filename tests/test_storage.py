@@ -120,15 +120,16 @@ def test_a_pickle_names_only_the_public_class(make):
     }
     assert names == {f"{type(model).__module__} {type(model).__name__}"}
     with pytest.raises(ValueError, match="the pickle was written by a newer semiaxis"):
-        type(model)().__setstate__(model.__getstate__() | {"format": 2, "semiaxis.format": 2})
+        type(model)().__setstate__(model.__getstate__() | {"format": 99, "semiaxis.format": 99})
 
 
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("suffix", ["npz", "pickle"])
-def test_format_1_still_opens(suffix):
+def test_every_format_still_opens(suffix, version):
     """Each was fitted on the rows (0, 0), (2, 1) and (4, 2), with the columns x and y."""
 
     def opened(name):
-        path = STORED / f"{name}-1.{suffix}"
+        path = STORED / f"{name}-{version}.{suffix}"
         return sx.load(path) if suffix == "npz" else pickle.loads(path.read_bytes())
 
     point = pd.DataFrame({"x": [6], "y": [3]})
@@ -139,6 +140,7 @@ def test_format_1_still_opens(suffix):
     stream = opened("IncrementalPCA").partial_fit(point)
     assert (stream.n_samples_seen_, list(stream.feature_names_in_)) == (4, ["x", "y"])
     assert_allclose(stream.explained_variance_, [25 / 3])
+    assert opened("IncrementalPCA").error_bound_ == stream.error_bound_ == 0
     if suffix == "pickle":
         assert_allclose(opened("Moments").update(point).covariance() * 3, [[20, 10], [10, 5]])
 
@@ -165,7 +167,7 @@ def test_damage_is_refused_or_harmless(place, bit):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"header": {"format": 2, "estimator": "Unknown"}}, "newer semiaxis, in format 2"),
+        ({"header": {"format": 99, "estimator": "Unknown"}}, "newer semiaxis, in format 99"),
         ({"header": {"format": "1"}}, "damaged: its format must be"),
         ({"header": {"estimator": "os.system"}}, "damaged: its estimator must be"),
         ({"header": {"feature_names": ["a"]}}, "damaged: feature_names_in_"),

@@ -2,7 +2,7 @@
 
 from ._version import __version__
 
-FORMAT = 1
+FORMAT = 2
 
 
 def require_known_format(version: int, what: str) -> None:

@@ -1,9 +1,10 @@
 """The numerical kernels, compiled or in NumPy, and the choice between them."""
 
 from .forms import Callback, Gram, Operand, Operator, Sparse, Square, Weights
+from .memory import require_memory, require_result_memory
 from .protocol import Backend, Judge, LanczosSizes
 from .report import show_config
-from .settings import active, backend, config, kernels
+from .settings import active, backend, config, kernels, overrides
 
 __all__ = [
     "Backend",
@@ -20,5 +21,8 @@ __all__ = [
     "backend",
     "config",
     "kernels",
+    "overrides",
+    "require_memory",
+    "require_result_memory",
     "show_config",
 ]

@@ -3,7 +3,8 @@
 import functools
 import math
 import os
-from collections.abc import Iterator
+
+from . import cgroups
 
 MOST_THREADS = 1024
 
@@ -23,35 +24,11 @@ def _requested() -> int:
     return count_in("SEMIAXIS_NUM_THREADS") or count_in("OMP_NUM_THREADS")
 
 
-def _text_of(path: str) -> str:
-    try:
-        with open(path, encoding="utf-8", errors="surrogateescape") as file:
-            return file.read()
-    except OSError:
-        return ""
-
-
-def _quota_texts(root: str) -> Iterator[str]:
-    """A quota and a period for each control group that the process is in, outer ones included."""
-    for line in _text_of(f"{root}/proc/self/cgroup").splitlines():
-        controllers, _, group = line.partition(":")[2].partition(":")
-        parts = group.rstrip("/").split("/")
-        for depth in range(len(parts)):
-            folder = f"{root}/sys/fs/cgroup/{controllers}/{'/'.join(parts[: depth + 1])}"
-            if not controllers:  # Version 2.
-                yield _text_of(f"{folder}/cpu.max")
-            elif "cpu" in controllers.split(","):
-                yield " ".join(_text_of(f"{folder}/cpu.cfs_{x}_us") for x in ("quota", "period"))
-
-
 @functools.cache
 def quota(root: str = "") -> int:
     """The CPUs' worth of time that a Linux container may use, rounded up."""
-    cpus = MOST_THREADS
-    for fields in map(str.split, _quota_texts(root)):
-        if len(fields) == 2 and all(field.isdecimal() and int(field) for field in fields):
-            cpus = min(cpus, math.ceil(int(fields[0]) / int(fields[1])))
-    return cpus
+    shares = cgroups.limits(root, "cpu", "max", ["cfs_quota_us", "cfs_period_us"])
+    return min([MOST_THREADS, *(math.ceil(time / period) for time, period in shares)])
 
 
 def usable_cpus() -> int:

@@ -61,7 +61,7 @@ class Operand(NamedTuple):
     leaves a term out. Sparse data is only for `Gram`, and has no ``unit`` or ``mean_low``.
     """
 
-    data: Any  # An array or `Sparse`.
+    data: Any  # An array or `Sparse`. Above the backends, it may be a source of blocks.
     unit: Array | None = None
     mean: Array | None = None
     mean_low: Array | None = None

@@ -6,6 +6,7 @@ import numbers
 import os
 import threading
 from collections.abc import Iterator
+from typing import Any
 
 from . import limits, loader
 from .cpus import MOST_THREADS
@@ -48,6 +49,11 @@ def kernels() -> Backend:
 def active(work: float = math.inf) -> tuple[Backend, int]:
     """The kernels, and the most threads for so many multiply-adds."""
     return kernels(), 1 if work < SERIAL_WORK else _overrides.threads or limits.allowed_threads()
+
+
+def overrides() -> dict[str, Any]:
+    """The arguments for `config` that carry this thread's settings to another."""
+    return {"backend": _overrides.backend, "threads": _overrides.threads}
 
 
 @contextlib.contextmanager

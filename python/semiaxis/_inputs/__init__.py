@@ -1,6 +1,8 @@
 """Turning what users pass into checked matrices and numbers."""
 
 from .arrays import NonFiniteError, as_array
+from .batches import detached, is_batches
+from .data import as_data, dask_collection
 from .frames import column_names, name_column, require_same_names
 from .matrices import (
     MatrixLike,
@@ -11,21 +13,28 @@ from .matrices import (
     non_finite_error,
     require_finite,
 )
-from .operators import LinearMap
+from .operators import LinearMap, is_operator
+from .overlap import overlapped
 from .parameters import BY_CONTRACT, Stopping, as_choice, as_flag, as_integer, as_real, as_stopping
-from .weights import are_counts, as_weights, repeated_rows
+from .sources import Data, Source, feature_count, holds_sparse, located, values_of
+from .stores import Store
+from .weights import are_counts, as_weights, has_weight, repeated_rows, weights_of_block
 
 __all__ = [
     "BY_CONTRACT",
+    "Data",
     "LinearMap",
     "MatrixLike",
     "NonFiniteError",
     "OperatorLike",
+    "Source",
     "Stopping",
+    "Store",
     "Stored",
     "are_counts",
     "as_array",
     "as_choice",
+    "as_data",
     "as_flag",
     "as_integer",
     "as_matrix",
@@ -34,9 +43,20 @@ __all__ = [
     "as_stopping",
     "as_weights",
     "column_names",
+    "dask_collection",
+    "detached",
+    "feature_count",
+    "has_weight",
+    "holds_sparse",
+    "is_batches",
+    "is_operator",
+    "located",
     "name_column",
     "non_finite_error",
+    "overlapped",
     "repeated_rows",
     "require_finite",
     "require_same_names",
+    "values_of",
+    "weights_of_block",
 ]

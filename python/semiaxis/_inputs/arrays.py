@@ -26,6 +26,13 @@ class NonFiniteError(ValueError):
 
     index: tuple[int, ...]
 
+    def moved_down(self, rows: int) -> "NonFiniteError":
+        """For a block that starts at that row."""
+        index = (self.index[0] + rows, *self.index[1:])
+        error = NonFiniteError(str(self).replace(_place(self.index), _place(index), 1))
+        error.index = index
+        return error
+
 
 def _place(index: tuple[int, ...]) -> str:
     if len(index) < 2:

@@ -25,7 +25,7 @@ MatrixLike: TypeAlias = ArrayLike | SparseLike
 Stored: TypeAlias = Array | Sparse
 
 
-def _require_shape(shape: tuple[int, ...], name: str, least_rows: int, square: bool) -> None:
+def require_shape(shape: tuple[int, ...], name: str, least_rows: int, square: bool = False) -> None:
     if square and (len(shape) != 2 or shape[0] != shape[1]):
         raise ValueError(f"{name} must be a square 2-D matrix; got shape {shape}")
     if len(shape) != 2:
@@ -44,7 +44,7 @@ def _require_shape(shape: tuple[int, ...], name: str, least_rows: int, square: b
         raise ValueError(f"{name} has {rows} sample(s), and at least {least_rows} are required")
 
 
-def _require_real(data: Any, name: str) -> None:
+def require_real(data: Any, name: str) -> None:
     dtype = np.dtype(getattr(data, "dtype", None))
     if dtype.kind not in "fiub":
         raise not_real_error(dtype, name)
@@ -52,24 +52,24 @@ def _require_real(data: Any, name: str) -> None:
 
 def as_matrix(data: Any, name: str = "X", *, least_rows: int = 1, square: bool = False) -> Stored:
     if type(data) is np.ndarray and data.dtype.kind in "fiub":
-        _require_shape(data.shape, name, least_rows, square)
+        require_shape(data.shape, name, least_rows, square)
         return data
     if is_frame(data):
         data = frame_values(data, name)
     if is_sparse(data):
-        _require_shape(data.shape, name, least_rows, square)
-        _require_real(data, name)
+        require_shape(data.shape, name, least_rows, square)
+        require_real(data, name)
         return as_sparse(data, name) if data.shape[0] else np.empty(data.shape, data.dtype)
     array = as_array(data, name)
-    _require_shape(array.shape, name, least_rows, square)
+    require_shape(array.shape, name, least_rows, square)
     return array
 
 
 def as_matrix_or_operator(data: Any, name: str, *, square: bool = False) -> Stored | LinearMap:
     if not is_operator(data):
         return as_matrix(data, name, square=square)
-    _require_shape(tuple(data.shape), name, 1, square)
-    _require_real(data, name)
+    require_shape(tuple(data.shape), name, 1, square)
+    require_real(data, name)
     return LinearMap(data, name)
 
 
@@ -81,10 +81,10 @@ def require_finite(data: Stored, name: str) -> None:
         raise non_finite_value(found[0], found[1:], name)
 
 
-def non_finite_error(data: Stored | LinearMap, name: str) -> ValueError:
+def non_finite_error(data: object, name: str) -> ValueError:
     """The error for a kernel that met NaN or infinity while it worked on ``data``."""
     try:
-        if not isinstance(data, LinearMap):
+        if isinstance(data, np.ndarray | Sparse):
             require_finite(data, name)
     except ValueError as error:
         return error

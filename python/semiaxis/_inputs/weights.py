@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._backend import Weights
+from .._precision import Array
 from .arrays import as_array
-from .matrices import require_finite
+from .matrices import Stored, require_finite
 
 LARGEST_WEIGHT = 1e100  # Above this, weighted sums of squares could overflow.
 
@@ -27,6 +28,18 @@ def as_weights(weights: ArrayLike, samples: int, name: str = "weights") -> Weigh
     if largest > LARGEST_WEIGHT:
         raise ValueError(f"{name} must be at most {LARGEST_WEIGHT}; got {largest}. Rescale them")
     return Weights(values, float(values.sum(dtype=np.float64)), largest)
+
+
+def weights_of_block(values: Array | None) -> Weights | None:
+    return None if values is None else as_weights(values, len(values))
+
+
+def has_weight(X: Stored, weights: Weights | None) -> bool:
+    """If not, it checks the values, since no kernel will."""
+    if X.shape[0] > 0 and (weights is None or weights.total > 0):
+        return True
+    require_finite(X, "X")
+    return False
 
 
 def are_counts(weights: Weights | None) -> bool:

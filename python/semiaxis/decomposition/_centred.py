@@ -63,13 +63,14 @@ class Centred(Transformer):
         scale = None if scale is None else unrounded(scale, exact.scale)
         return Axes(components, mean, scale, spreads, exact)
 
-    def transform(self, X: MatrixLike) -> Any:
+    def transform(self, X: MatrixLike, *, out: Any = None) -> Any:
         # A short path: for one row, the general one would take longer than the product.
         state = self.__dict__
         components, mean, exact = state.get("components_"), state.get("mean_"), state.get("_exact")
         if (
             type(X) is type(components) is type(mean) is np.ndarray
             and exact is not None
+            and out is None
             and self.whiten is False
             and state.get("scale_") is None
             and "feature_names_in_" not in state
@@ -78,7 +79,7 @@ class Centred(Transformer):
             scores = kernels().project_row(X, components.T, mean, exact.mean_low)
             if scores is not None:
                 return self._contained(scores, X)
-        return super().transform(X)
+        return super().transform(X, out=out)
 
     def _forward(self, data: Stored) -> Array:
         whiten = as_whitening(self.whiten)
@@ -116,13 +117,13 @@ class Centred(Transformer):
         """The inverse of `get_covariance`, or its pseudo-inverse if it is singular."""
         return self._gaussian().precision()
 
-    def score_samples(self, X: MatrixLike) -> Array:
+    def score_samples(self, X: MatrixLike) -> Any:
         """The log-likelihood of each row under the probabilistic model.
 
         If the model has no noise and lies in a plane, this is the density within that plane, and
         minus infinity for a row off it.
         """
-        return self._apply(self._log_densities, X)
+        return self._apply("_log_densities", self._checked(X), X, ())
 
     def _log_densities(self, data: Stored) -> Array:
         densities = self._gaussian().log_densities(data)
@@ -134,7 +135,7 @@ class Centred(Transformer):
         self, X: MatrixLike, y: object = None, sample_weight: ArrayLike | None = None
     ) -> float:
         """The mean of `score_samples`. ``y`` is ignored."""
-        densities: Any = self.score_samples(X)
+        densities = np.asarray(self.score_samples(X))
         if sample_weight is None:
             return float(densities.mean(dtype=np.float64))
         weights = sample_weights(sample_weight, len(densities))

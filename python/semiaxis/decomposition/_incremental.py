@@ -1,27 +1,32 @@
 """Exact PCA of a stream of batches."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .. import _progress
 from .._backend import Weights
+from .._errors import ParameterError
 from .._inputs import (
+    Data,
     MatrixLike,
     NonFiniteError,
-    Stored,
+    as_data,
     as_flag,
     as_integer,
-    as_matrix,
     as_weights,
     column_names,
+    feature_count,
+    is_batches,
     name_column,
-    require_finite,
     require_same_names,
 )
-from .._precision import DOUBLE, SINGLE, Array
+from .._precision import Array
 from ..linalg._stream import Stream
 from ._centred import Centred, Whiten, as_whitening, by_evidence
+from ._feeding import BatchReader, fed
 from ._fitted import attributes
 from ._protocol import UNCHANGED, Routing
 from ._rank import Components, all_components, count_or_share, is_rule
@@ -29,7 +34,7 @@ from ._transformer import PER_COMPONENT
 
 SOLVED = frozenset(
     (*PER_COMPONENT, "mean_", "var_", "scale_", "noise_variance_", "n_components_", "solver_")
-) | {"n_iter_", "_exact"}
+) | {"n_iter_", "error_bound_", "_exact"}
 
 
 class _Pending(NamedTuple):
@@ -42,7 +47,7 @@ class _Pending(NamedTuple):
 
 
 def _solution(stream: Stream, wanted: _Pending) -> dict[str, Any]:
-    scatter, precision = stream.scatter, SINGLE if stream.single else DOUBLE
+    scatter, precision = stream.scatter, stream.precision
     spectrum = stream.spectrum(wanted.keep, wanted.center, wanted.scale)
     if wanted.by_rule:
         spectrum = by_evidence(spectrum, precision, wanted.center, stream.repeated)
@@ -50,6 +55,7 @@ def _solution(stream: Stream, wanted: _Pending) -> dict[str, Any]:
     fitted["mean_"] = fitted["mean_"].copy()  # An edit to it must not reach the stream.
     with np.errstate(over="ignore", under="ignore"):
         fitted["var_"] = np.square(scatter.deviations(scatter.weight)).astype(precision.dtype)
+        fitted["error_bound_"] = float(np.square(stream.cut / spectrum.data.divisor**0.5))
     return fitted
 
 
@@ -63,6 +69,11 @@ class IncrementalPCA(Centred):
     ----------
     n_components, whiten, center, scale
         As for `PCA`. They may change between batches. A count may exceed the rows so far.
+    max_rank : int or None
+        Hold only a sketch of this rank, for data too wide for the exact state. The result is then
+        an approximation. ``n_components`` must be a count no higher, or None, and ``scale`` False.
+    verbose : bool
+        Show a progress bar in `fit` and `transform`. It needs tqdm.
     copy, batch_size
         They have no effect: the input is never changed, and the result does not depend on batches.
 
@@ -72,6 +83,9 @@ class IncrementalPCA(Centred):
         The number of rows so far; with weights, their sum.
     var_ : ndarray of shape (n_features_in_,)
         The variance (ddof=0) of each feature.
+    error_bound_ : float
+        No true variance is above its ``explained_variance_``, or more than this below it. It is 0
+        unless ``max_rank`` has cut something off.
     batch_size_ : int
         As scikit-learn would choose it.
 
@@ -88,7 +102,10 @@ class IncrementalPCA(Centred):
 
     _KIND = "IncrementalPCA"
 
+    max_rank: int | None = None  # Format 1 has none.
+
     n_samples_seen_: float
+    error_bound_: float
     var_: Array
     batch_size_: int
 
@@ -101,6 +118,8 @@ class IncrementalPCA(Centred):
         batch_size: int | None = None,
         center: bool = True,
         scale: bool = False,
+        max_rank: int | None = None,
+        verbose: bool | int = False,
     ) -> None:
         self.n_components = n_components
         self.whiten = whiten
@@ -108,6 +127,11 @@ class IncrementalPCA(Centred):
         self.batch_size = batch_size
         self.center = center
         self.scale = scale
+        self.max_rank = max_rank
+        self.verbose = verbose
+
+    def _sketch_rank(self) -> int | None:
+        return None if self.max_rank is None else as_integer(self.max_rank, "max_rank", 1)
 
     def _wanted(self, rows: int, repeated: int, features: int) -> _Pending:
         as_whitening(self.whiten)
@@ -117,10 +141,21 @@ class IncrementalPCA(Centred):
         everything = all_components(rows, repeated, features)
         keep = count_or_share(self.n_components, everything, features, f" (n_features={features})")
         center, scale = as_flag(self.center, "center"), as_flag(self.scale, "scale")
+        if (rank := self._sketch_rank()) is not None:
+            if scale or isinstance(keep, float) or is_rule(self.n_components):
+                raise ParameterError(
+                    "a sketch cannot be scaled afterwards, and lacks the smaller variances: "
+                    "with max_rank, scale must be False and n_components a count or None"
+                )
+            if self.n_components is not None:
+                as_integer(keep, "n_components", 0, rank, " (max_rank)")
+            keep = min(keep, rank)
         return _Pending(keep, is_rule(self.n_components), center, scale)
 
     def _unsolved(self, stream: Stream) -> dict[str, Any]:
         features = len(stream.scatter.mean)
+        if stream.cut and self.max_rank is None:
+            raise ParameterError("some rows are held only as a sketch, so max_rank must be set")
         return {
             "_stream": stream,
             "_pending": self._wanted(stream.rows, stream.repeated, features),
@@ -129,16 +164,45 @@ class IncrementalPCA(Centred):
             "batch_size_": int(self.batch_size or 5 * features),
         }
 
-    def _solve(self, data: Stored, weights: Weights | None) -> tuple[dict[str, Any], str | None]:
-        rows, features = data.shape
-        self._wanted(rows, rows, features)  # A bad parameter is refused before the work.
-        state = self._unsolved(Stream.of(data, weights))
-        return state | _solution(state["_stream"], state["_pending"]), None
+    def _check_parameters(self, features: int) -> None:
+        """So that a bad one is refused before the work."""
+        self._wanted(features, features, features)
+
+    def _solved(self, stream: Stream | None) -> dict[str, Any]:
+        if stream is None:
+            raise ValueError("there are no samples, or all their weights are zero")
+        state = self._unsolved(stream)
+        with _progress.shown(None):
+            return state | _solution(stream, state["_pending"])
+
+    def _solve(self, data: Data, weights: Weights | None) -> tuple[dict[str, Any], str | None]:
+        self._check_parameters(feature_count(data))
+        return self._solved(fed(None, data, weights, self._sketch_rank())), None
+
+    def fit(
+        self,
+        X: MatrixLike | Iterable[MatrixLike],
+        y: object = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Find the components of a matrix, or of any iterable of batches, in one pass.
+
+        ``sample_weight`` has an entry for each row of all the batches. ``y`` is ignored. If the fit
+        fails or is interrupted, the model stays as it was.
+        """
+        if not is_batches(X):
+            return super().fit(cast(MatrixLike, X), y, sample_weight)
+        reader = BatchReader(sample_weight, self._check_parameters)
+        with self._progress("fit"):
+            stream = reader.read(X, self._sketch_rank())
+        return self._adopt(self._solved(stream), reader.names)
 
     def fit_transform(
         self, X: MatrixLike, y: object = None, sample_weight: ArrayLike | None = None
     ) -> Any:
         """Calls `fit` and `transform`, as scikit-learn's does, in case a subclass has its own."""
+        if is_batches(X):
+            raise TypeError("fit_transform takes one matrix; fit the batches, then transform each")
         options = {} if sample_weight is None else {"sample_weight": sample_weight}
         return self.fit(X, y, **options).transform(X)
 
@@ -157,20 +221,17 @@ class IncrementalPCA(Centred):
         stream, names = vars(self).get("_stream"), vars(self).get("feature_names_in_")
         if stream is None:
             self._require_own_history()
-            data, names = as_matrix(X, least_rows=0), column_names(X)
+            data, names = as_data(X, least_rows=0), column_names(X)
         else:
             data = self._matching(X, len(stream.scatter.mean), least_rows=0)
-        rows, weights = data.shape[0], None
+        weights = None
         if sample_weight is not None:
-            weights = as_weights(sample_weight, rows, "sample_weight")
+            weights = as_weights(sample_weight, data.shape[0], "sample_weight")
         try:
-            if rows == 0 or (weights is not None and weights.total == 0):
-                require_finite(data, "X")
-                return self
-            batch = Stream.of(data, weights)
+            longer = fed(stream, data, weights, self._sketch_rank())
         except NonFiniteError as error:
             raise name_column(error, X) from None
-        return self._continue(batch if stream is None else stream.merged(batch), names)
+        return self if longer is None or longer is stream else self._continue(longer, names)
 
     def merge(self, other: "IncrementalPCA") -> Self:
         """Add all the rows that ``other`` has seen, and leave it unchanged."""
@@ -191,7 +252,8 @@ class IncrementalPCA(Centred):
                 f"the other model has {other.n_features_in_} features, "
                 f"but this one has {self.n_features_in_}"
             )
-        return self._continue(ours.merged(theirs), their_names if names is None else names)
+        whole = ours.merged(theirs, self._sketch_rank())
+        return self._continue(whole, their_names if names is None else names)
 
     def _require_own_history(self) -> None:
         if "components_" in vars(self) and "_stream" not in vars(self):

@@ -1,9 +1,11 @@
-"""Scores as a data frame, where ``set_output`` or scikit-learn's configuration asks for one."""
+"""Where scores go: into ``out``, or a frame that ``set_output`` or scikit-learn asks for."""
 
 import sys
 from typing import Any
 
-from .._inputs import as_choice
+import numpy as np
+
+from .._inputs import as_choice, dask_collection
 from .._precision import Array
 
 CONTAINERS = ("default", "pandas", "polars")
@@ -16,7 +18,15 @@ def configured_container() -> str:
 
 def as_frame(scores: Array, names: Array, source: object, container: str) -> Any:
     """A pandas frame keeps the index of the ``source``."""
-    if as_choice(container, "the output container", CONTAINERS) == "polars":
+    as_choice(container, "the output container", CONTAINERS)
+    if dask_collection(scores) is not None:
+        if container == "polars":
+            raise ValueError("the scores of Dask input are lazy, and cannot be a Polars frame")
+        import dask.dataframe
+
+        index = source.index if isinstance(source, dask.dataframe.DataFrame) else None
+        return dask.dataframe.from_dask_array(scores, names.tolist(), index)
+    if container == "polars":
         import polars
 
         return polars.DataFrame(scores, schema=names.tolist(), orient="row")
@@ -24,3 +34,20 @@ def as_frame(scores: Array, names: Array, source: object, container: str) -> Any
 
     index = source.index if isinstance(source, pandas.DataFrame) else None
     return pandas.DataFrame(scores, index, names, copy=False)
+
+
+def require_writable(out: Any, shape: tuple[int, ...], X: object) -> None:
+    is_array = all(hasattr(out, name) for name in ("shape", "__setitem__"))
+    if (
+        not is_array
+        or not isinstance(getattr(out, "dtype", None), np.dtype)
+        or hasattr(out, "dask")
+    ):
+        raise TypeError(f"out must be a NumPy array or an array store; got {type(out).__name__}")
+    if tuple(out.shape) != shape:
+        raise ValueError(f"out must have the shape of the scores, {shape}; got {out.shape}")
+    if out.dtype.kind != "f":
+        raise ValueError(f"out must hold floats; got dtype {out.dtype}")
+    are_arrays = isinstance(out, np.ndarray) and isinstance(X, np.ndarray)
+    if out is X or (are_arrays and np.shares_memory(out, X)):
+        raise ValueError("out must not share memory with X")

@@ -5,7 +5,7 @@ from typing import Any, get_args
 import numpy as np
 
 from .._backend import Weights
-from .._inputs import Stored, as_choice, as_flag, as_integer, as_stopping, repeated_rows
+from .._inputs import Data, as_choice, as_flag, as_integer, as_stopping, repeated_rows
 from .._precision import precision_of
 from ..linalg._planner import Solver
 from ..linalg._request import Request
@@ -21,7 +21,8 @@ SOLVERS = get_args(Solver)
 class PCA(Centred):
     """Principal component analysis, accurate whatever the means and the conditioning.
 
-    The data may be dense or sparse. Sparse data is centred and scaled without being made dense.
+    The data may be dense or sparse. Sparse data is centred and scaled without being made dense. A
+    memory map, an array store or a Dask collection is read in blocks of rows.
 
     Parameters
     ----------
@@ -44,6 +45,8 @@ class PCA(Centred):
         Subtract the column means.
     scale : bool
         Divide each column by its standard deviation (ddof=1). A constant column is left as it is.
+    verbose : bool
+        Show a progress bar. It needs tqdm.
     copy, iterated_power, n_oversamples, power_iteration_normalizer, random_state
         They have no effect: the input is never changed, and no result is a random approximation.
 
@@ -95,6 +98,7 @@ class PCA(Centred):
         max_iter: int | None = None,
         center: bool = True,
         scale: bool = False,
+        verbose: bool | int = False,
     ) -> None:
         self.n_components = n_components
         self.copy = copy
@@ -108,8 +112,9 @@ class PCA(Centred):
         self.max_iter = max_iter
         self.center = center
         self.scale = scale
+        self.verbose = verbose
 
-    def _solve(self, data: Stored, weights: Weights | None) -> tuple[dict[str, Any], str | None]:
+    def _solve(self, data: Data, weights: Weights | None) -> tuple[dict[str, Any], str | None]:
         (n, d), precision = data.shape, precision_of(data)
         repeated = repeated_rows(n, weights)
         everything, most = all_components(n, repeated, d), min(max(n, repeated), d)

@@ -43,6 +43,7 @@ _STREAM: Layout = {
     "var_": "d",
     "n_samples_seen_": float,
     "batch_size_": int,
+    "error_bound_": float,
     "stream.mean": "d",
     "stream.mean_low": "d",
     "stream.exponents": "d",
@@ -54,6 +55,8 @@ _STREAM: Layout = {
     "stream.rows": int,
     "stream.counted": bool,
     "stream.single": bool,
+    "stream.coarse": bool,
+    "stream.cut": float,
 }
 LAYOUTS: dict[str, Layout] = {
     "TruncatedSVD": _SHARED,
@@ -62,7 +65,12 @@ LAYOUTS: dict[str, Layout] = {
 }
 OPTIONAL = ("scale_", "exact.scale", "stream.exponents")  # These may be None.
 VERSION = "semiaxis.format"
-_COUNTS = ("rows", "counted", "single")
+_COUNTS = ("rows", "counted", "single", "coarse", "cut")
+
+
+def missing_fields(version: int) -> dict[str, Any]:
+    """Those that a stream of an older format lacks, with the values that they would have had."""
+    return {"error_bound_": 0.0, "stream.coarse": False, "stream.cut": 0.0} if version < 2 else {}
 
 
 def pack(attributes: dict[str, Any]) -> dict[str, Any]:
@@ -82,13 +90,14 @@ def pack(attributes: dict[str, Any]) -> dict[str, Any]:
 def unpack(state: dict[str, Any]) -> dict[str, Any]:
     """A subclass may pass its plain attributes instead."""
     state = dict(state)
-    require_known_format(state.pop(VERSION, FORMAT), "the pickle")
+    version = state.pop(VERSION, FORMAT)
+    require_known_format(version, "the pickle")
     if "exact.spreads" in state:
         fields = (state.pop(f"exact.{name}") for name in Exact._fields[1:])
         state["_exact"] = Exact(np.ravel(state["mean_"]).tobytes(), *fields)
     if "stream.factor" in state:
+        state = missing_fields(version) | state
         scatter = Scatter(*(state.pop(f"stream.{name}") for name in Scatter._fields))
-        rows, counted, single = (state.pop(f"stream.{name}") for name in _COUNTS)
-        levels = ((), (state.pop("stream.factor"),))
-        state["_stream"] = Stream(scatter, rows, counted, single, None, levels)
+        counts = {name: state.pop(f"stream.{name}") for name in _COUNTS}
+        state["_stream"] = Stream(scatter, levels=((), (state.pop("stream.factor"),)), **counts)
     return state

@@ -15,7 +15,7 @@ import numpy as np
 from .._format import require_known_format
 from .._inputs import as_choice, as_integer
 from .._version import __version__
-from ._state import LAYOUTS, OPTIONAL, VERSION, File
+from ._state import LAYOUTS, OPTIONAL, VERSION, File, missing_fields
 
 HEADER = "semiaxis"
 
@@ -154,7 +154,7 @@ def _read(stream: IO[bytes], label: str) -> Contents:
     require_known_format(version, label)
     with _as_damage(label):
         kind = as_choice(header["estimator"], "its estimator", tuple(LAYOUTS))
-        given = header["fitted"]
+        given = missing_fields(version) | header["fitted"]
         fitted = {x: given[x] if x in given else _array(archive, x)[()] for x in LAYOUTS[kind]}
         if header["feature_names"] is not None:
             fitted["feature_names_in_"] = np.array(header["feature_names"], object)

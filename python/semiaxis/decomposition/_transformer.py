@@ -1,30 +1,38 @@
 """What the three estimators share: the way from input to a fit or to scores, and back."""
 
+import contextlib
 import copy
-from collections.abc import Callable
+import functools
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .. import _progress
 from .._backend import Weights
 from .._errors import ConvergenceError, ParameterError, not_fitted_error
 from .._inputs import (
+    Data,
     MatrixLike,
     NonFiniteError,
+    Source,
+    Store,
     Stored,
     as_array,
     as_choice,
-    as_matrix,
+    as_data,
+    as_integer,
     as_weights,
     column_names,
+    dask_collection,
+    feature_count,
     name_column,
 )
-from .._precision import Array
+from .._precision import DOUBLE, Array, precision_of
 from ..linalg._iteration import count_for_share
 from . import _state
 from ._names import check_names, input_names, numbered
-from ._output import CONTAINERS, as_frame, configured_container
+from ._output import CONTAINERS, as_frame, configured_container, require_writable
 from ._protocol import Estimator, parameter_defaults
 from ._rank import count_or_share
 
@@ -43,9 +51,16 @@ def sample_weights(sample_weight: ArrayLike, samples: int) -> Weights:
     return weights
 
 
+def _on_block(model: "Transformer", method: str, block: Stored, _: Array | None) -> Array:
+    result: Array = getattr(model, method)(block)
+    return result
+
+
 class Transformer(Estimator):
     _KIND: ClassVar[str]  # Its name in a file.
     _LEAST_ROWS: ClassVar[int] = 1
+
+    verbose: bool | int = False  # Format 1 has none.
 
     n_components: Any
     components_: Array
@@ -58,7 +73,7 @@ class Transformer(Estimator):
     solver_: str
     n_iter_: int
 
-    def _solve(self, data: Stored, weights: Weights | None) -> tuple[dict[str, Any], str | None]:
+    def _solve(self, data: Data, weights: Weights | None) -> tuple[dict[str, Any], str | None]:
         """The fitted attributes, and why they miss the tolerance if they do."""
         raise NotImplementedError
 
@@ -81,12 +96,23 @@ class Transformer(Estimator):
         self._fit(X, sample_weight)
         return self
 
-    def _fit(self, X: MatrixLike, sample_weight: ArrayLike | None) -> Stored:
-        data = as_matrix(X, least_rows=self._LEAST_ROWS)
+    def _progress(self, action: str) -> contextlib.AbstractContextManager[None]:
+        verbose = self.verbose
+        is_shown = (
+            verbose if isinstance(verbose, bool | np.bool_) else as_integer(verbose, "verbose", 0)
+        )
+        return _progress.shown(f"{type(self).__name__}.{action}" if is_shown else None)
+
+    def _fit(self, X: MatrixLike, sample_weight: ArrayLike | None) -> Data:
+        data = as_data(X, least_rows=self._LEAST_ROWS)
         names = None if data is X else column_names(X)
         weights = None if sample_weight is None else sample_weights(sample_weight, data.shape[0])
         try:
-            fitted, failure = self._solve(data, weights)
+            if self.verbose is False:  # A small fit would notice the context manager.
+                fitted, failure = self._solve(data, weights)
+            else:
+                with self._progress("fit"):
+                    fitted, failure = self._solve(data, weights)
         except NonFiniteError as error:
             raise name_column(error, X) from None
         if failure is not None:
@@ -114,11 +140,26 @@ class Transformer(Estimator):
         self, X: MatrixLike, y: object = None, sample_weight: ArrayLike | None = None
     ) -> Any:
         """The same as ``fit(X).transform(X)``."""
-        return self._contained(self._forward(self._fit(X, sample_weight)), X)
+        data = self._fit(X, sample_weight)
+        if isinstance(data, Source):
+            return self._contained(self._apply("_forward", data, X, self._score_columns()), X)
+        return self._contained(self._forward(data), X)
 
-    def transform(self, X: MatrixLike) -> Any:
-        """The scores of the rows of ``X``: an array, unless `set_output` asks for a frame."""
-        return self._contained(self._apply(self._forward, X), X)
+    def transform(self, X: MatrixLike, *, out: Any = None) -> Any:
+        """The scores of the rows of ``X``: an array, unless `set_output` asks for a frame.
+
+        For Dask input they are a lazy Dask array. ``out`` is an array or a store, of floats and of
+        the scores' shape, that they are written to a block at a time. It is then returned.
+        """
+        data, columns = self._checked(X), self._score_columns()
+        if out is None:
+            return self._contained(self._apply("_forward", data, X, columns), X)
+        require_writable(out, (data.shape[0], *columns), X)
+        source = data if isinstance(data, Source) else Store(data, "X")
+        return self._apply("_forward", source, X, columns, out)
+
+    def _score_columns(self) -> tuple[int]:
+        return (self._fitted_components().shape[self._keeps_features()],)
 
     def _contained(self, scores: Array, X: MatrixLike) -> Any:
         own = self._sklearn_output_config
@@ -127,37 +168,65 @@ class Transformer(Estimator):
             return scores
         return as_frame(scores, self.get_feature_names_out(), X, container)
 
-    def _apply(self, action: Callable[[Stored], Array], X: MatrixLike) -> Array:
-        features = self._fitted_components().shape[1]
-        data = self._matching(X, features)
+    def _apply(
+        self, method: str, data: Data, X: object, columns: tuple[int, ...], out: Any = None
+    ) -> Any:
+        """``method`` makes an array of so many ``columns`` from a matrix."""
         try:
-            return action(data)
+            if not isinstance(data, Source):
+                return getattr(self, method)(data)
+            work = functools.partial(_on_block, self._snapshot(), method)
+            precision = precision_of(
+                data if precision_of(self._fitted_components()).single else DOUBLE
+            )
+            if out is None and data.is_lazy:
+                return data.lazily(work, np.empty((0, *columns), precision.dtype))
+            with self._progress("transform"):
+                if out is None:
+                    return data.collect(work, np.empty((0, *columns), precision.dtype))
+                data.write(work, out)
+                return out
         except NonFiniteError as error:
             raise name_column(error, X) from None
 
-    def _matching(self, X: MatrixLike, features: int, least_rows: int = 1) -> Stored:
+    def _snapshot(self) -> Self:
+        """For a lazy result, which must not follow a later fit or edit. It has no running state."""
+        twin = self._twin()
+        twin.__dict__ = {
+            name: value.copy(order="K") if isinstance(value, np.ndarray) else value
+            for name, value in vars(self).items()
+            if name not in ("_stream", "_pending")
+        }
+        return twin
+
+    def _checked(self, X: MatrixLike) -> Data:
+        return self._matching(X, self._fitted_components().shape[1])
+
+    def _matching(self, X: MatrixLike, features: int, least_rows: int = 1) -> Data:
         """``X``, checked against the columns of the fit."""
         given = None if type(X) is np.ndarray else column_names(X)
         check_names(vars(self).get("feature_names_in_"), given, type(self).__name__)
-        data = as_matrix(X, least_rows=least_rows)
-        if data.shape[1] != features:
+        data = as_data(X, least_rows=least_rows)
+        if feature_count(data) != features:
             raise ValueError(
-                f"X has {data.shape[1]} features, but {type(self).__name__} is expecting "
+                f"X has {feature_count(data)} features, but {type(self).__name__} is expecting "
                 f"{features} features as input"
             )
         return data
 
-    def inverse_transform(self, X: ArrayLike) -> Array:
-        """The points, in the space of the data, that have the scores ``X``."""
-        count = self._fitted_components().shape[self._keeps_features()]
-        scores = as_array(X, "X")
-        if scores.ndim not in (1, 2) or scores.shape[-1] != count:
+    def inverse_transform(self, X: ArrayLike) -> Any:
+        """The points, in the space of the data, that have the scores ``X``. Lazy, if those are."""
+        scores = as_array(X, "X") if dask_collection(X) is None else as_data(X)
+        shape = ("n", scores.features) if isinstance(scores, Source) else scores.shape
+        if len(shape) not in (1, 2) or shape[-1:] != self._score_columns():
             each = "features" if self._keeps_features() else "components"
             raise ValueError(
-                f"X must have a column for each of the {count} {each}; got shape {scores.shape}"
+                f"X must have a column for each of the {self._score_columns()[0]} {each}; "
+                f"got shape {shape}"
             )
-        points = self._backward(np.atleast_2d(scores))
-        return points if scores.ndim == 2 else points[0]
+        if isinstance(scores, np.ndarray) and scores.ndim == 1:
+            return self._backward(scores[None])[0]
+        return self._apply("_backward", scores, X, self._fitted_components().shape[1:])
 
     def _fitted_components(self) -> Array:
         try:

@@ -5,8 +5,9 @@ from typing import Any, Literal
 import numpy as np
 
 from .._backend import Operand, Weights
-from .._inputs import Stored, as_choice, as_integer, as_stopping, repeated_rows
+from .._inputs import Data, Source, Stored, as_choice, as_integer, as_stopping, repeated_rows
 from .._precision import Array, precision_of
+from ..linalg._passes import condensed_images
 from ..linalg._products import images
 from ..linalg._request import Request
 from ..linalg._scatter import measure
@@ -18,11 +19,14 @@ from ._projection import product
 from ._transformer import Transformer
 
 
-def _variances(X: Stored, weights: Weights | None, components: Array) -> tuple[Array, Array]:
+def _variances(X: Data, weights: Weights | None, components: Array) -> tuple[Array, Array]:
     """Of the scores, and their shares. The singular values less the means' part would cancel."""
     scatter = measure(X, weights, cross=False, single=False)
     centred = standardize(X, scatter, True, False, weights)
-    scores = images(centred.operand, components, single=False)
+    if isinstance(X, Source):
+        scores = condensed_images(centred.operand, components.T, centred=False)
+    else:
+        scores = images(centred.operand, components, single=False)
     squares = np.einsum("ik,ik->k", scores, scores)
     with np.errstate(over="ignore", under="ignore"):
         variances = np.ldexp(squares / scatter.weight, 2 * centred.exponent)
@@ -40,6 +44,8 @@ class TruncatedSVD(Transformer):
         All mean the cheapest route that meets the accuracy contract.
     tol : float
         A relative error that would do. With 0, it is the contract's.
+    verbose : bool
+        Show a progress bar. It needs tqdm.
     n_iter, n_oversamples, power_iteration_normalizer, random_state
         They tune scikit-learn's approximation, and have no effect here.
 
@@ -72,6 +78,7 @@ class TruncatedSVD(Transformer):
         power_iteration_normalizer: str = "auto",
         random_state: object = None,
         tol: float = 0.0,
+        verbose: bool | int = False,
     ) -> None:
         self.n_components = n_components
         self.algorithm = algorithm
@@ -80,8 +87,9 @@ class TruncatedSVD(Transformer):
         self.power_iteration_normalizer = power_iteration_normalizer
         self.random_state = random_state
         self.tol = tol
+        self.verbose = verbose
 
-    def _solve(self, data: Stored, weights: Weights | None) -> tuple[dict[str, Any], str | None]:
+    def _solve(self, data: Data, weights: Weights | None) -> tuple[dict[str, Any], str | None]:
         (n, d), precision = data.shape, precision_of(data)
         wanted = as_integer(self.n_components, "n_components", 1, d, f" (n_features={d})")
         as_choice(self.algorithm, "algorithm", ("randomized", "arpack", "auto"))

@@ -7,27 +7,29 @@ from numpy.typing import ArrayLike
 
 from .._format import FORMAT, require_known_format
 from .._inputs import (
+    Data,
     MatrixLike,
-    Stored,
-    as_matrix,
+    Source,
+    as_data,
     as_real,
     as_weights,
     column_names,
-    require_finite,
+    feature_count,
+    has_weight,
     require_same_names,
+    values_of,
 )
 from .._precision import DOUBLE, SINGLE, Array, Precision, precision_of
-from ._scatter import Scatter, combine, measure, require_rows
+from ._scatter import Scatter, combine, measure, measure_blocks, require_rows
 
 
-def _scatter_of(X: Stored, weights: ArrayLike | None, single: bool) -> Scatter | None:
+def _scatter_of(X: Data, weights: ArrayLike | None, single: bool) -> Scatter | None:
     """None if no row has any weight."""
     checked = None if weights is None else as_weights(weights, X.shape[0])
-    if X.shape[0] == 0 or (checked is not None and checked.total == 0):
-        require_finite(X, "X")
-        return None
-    # Weights can span more than the range of float32.
-    return measure(X, checked, cross=True, single=single and checked is None)
+    single = single and checked is None  # Weights can span more than the range of float32.
+    if isinstance(X, Source):
+        return measure_blocks(X, values_of(checked), True, single)
+    return measure(X, checked, cross=True, single=single) if has_weight(X, checked) else None
 
 
 def _covariance_of(
@@ -44,7 +46,7 @@ def covariance(X: MatrixLike, *, ddof: float = 1, weights: ArrayLike | None = No
 
     Parameters
     ----------
-    X : array_like or sparse matrix of shape (n, d)
+    X : array_like, sparse matrix, array store or Dask collection of shape (n, d)
         Samples in rows. An array is read in place, whatever its dtype and strides.
     ddof : float
         The divisor is ``n - ddof``.
@@ -63,7 +65,7 @@ def covariance(X: MatrixLike, *, ddof: float = 1, weights: ArrayLike | None = No
     array([[9. , 7.5],
            [7.5, 7. ]])
     """
-    data, ddof = as_matrix(X), as_real(ddof, "ddof")
+    data, ddof = as_data(X), as_real(ddof, "ddof")
     precision = precision_of(data)
     scatter = require_rows(_scatter_of(data, weights, precision.single))
     return _covariance_of(scatter, ddof, precision, out=scatter.products)
@@ -81,7 +83,7 @@ def correlation(X: MatrixLike, *, weights: ArrayLike | None = None) -> Array:
            [-1.,  1.,  0.],
            [ 0.,  0.,  1.]])
     """
-    data = as_matrix(X, least_rows=2)
+    data = as_data(X, least_rows=2)
     precision = precision_of(data)
     scatter = require_rows(_scatter_of(data, weights, precision.single))
     scatter.divisor(ddof=1)  # One sample has no correlation.
@@ -138,8 +140,8 @@ class Moments:
 
     def update(self, X: MatrixLike, weights: ArrayLike | None = None) -> Self:
         """Add a batch of any number of rows."""
-        data, names = as_matrix(X, least_rows=0), column_names(X)
-        self._require_columns(data.shape[1], names)
+        data, names = as_data(X, least_rows=0), column_names(X)
+        self._require_columns(feature_count(data), names)
         scatter = _scatter_of(data, weights, single=False)
         return self._add(scatter, precision_of(data).single, names)
 

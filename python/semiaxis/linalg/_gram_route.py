@@ -10,16 +10,18 @@ import math
 import numpy as np
 
 from .._backend import Sparse, active
-from .._inputs import BY_CONTRACT
+from .._inputs import BY_CONTRACT, Source, holds_sparse
 from .._precision import DOUBLE, Array, precision_of
 from ._iteration import Pairs, count_for_share
 from ._iterative_route import complete
+from ._passes import condensed_images
 from ._planner import LARGEST_UNPLANNED, NO_ALTERNATIVE, prefers_rotation
 from ._request import REMAINDER_MARGIN, SINGLE_RANGE, Request, Spectrum, as_squares
 from ._sparse import sparse_row_gram
 from ._standardize import Standardized
 from ._symmetric import dense_pairs, direct_pairs
 from ._tolerance import Tolerance
+from ._unsquared import unsquared
 
 # The eigen-solver's error in an eigenvalue, over the Frobenius norm.
 SOLVER_ROUNDING = 6 * DOUBLE.eps
@@ -49,7 +51,7 @@ def _count_resolved(
     largest, smallest = float(squares[0]), float(squares[-1])
     solver_error = SOLVER_ROUNDING * math.sqrt(largest * total)  # At least the Frobenius norm.
     errors: Array | float = rounding * largest + solver_error
-    if isinstance(data.operand.data, Sparse):
+    if holds_sparse(data.operand.data):
         errors += rounding * data.mean_square()  # The means were subtracted after the sums.
     elif errors <= 2 * (goal.rtol * smallest + goal.floor * math.sqrt(smallest * largest)):
         return len(squares)
@@ -103,12 +105,19 @@ def _leading_pairs(gram: Array, count: int, goal: Tolerance) -> Pairs:
 
 
 def _rotated(
-    request: Request, data: Standardized, basis: Array, total: float, route: str
+    request: Request, data: Standardized, basis: Pairs, total: float, route: str
 ) -> Spectrum:
-    kernels, threads = active()
-    tall = data.operand.T if request.is_wide else data.operand
-    values, vectors = kernels.svd(tall, basis.T, request.center and not request.is_wide, threads)
-    squares = as_squares(Pairs(values**2, vectors), request.rank_limit).values
+    if isinstance(request.X, Source):
+        images = condensed_images(data.operand, basis.vectors.T, request.center)
+        pairs = unsquared(basis, images)
+    else:
+        kernels, threads = active()
+        tall, centred = (
+            (data.operand.T, False) if request.is_wide else (data.operand, request.center)
+        )
+        values, vectors = kernels.svd(tall, basis.vectors.T, centred, threads)
+        pairs = Pairs(values**2, vectors)
+    squares, vectors = as_squares(pairs, request.rank_limit)[:2]
     count = _count_kept(squares, total, request.keep)
     pairs = Pairs(squares[:count], vectors[:count])
     return Spectrum(data, pairs, total, float(squares[count:].sum()), f"refined_{route}")
@@ -118,16 +127,16 @@ def gram_route(request: Request, data: Standardized | None) -> Spectrum:
     """``data`` saves a pass, if an earlier route has made it."""
     X, keep, goal, rank_limit = request.X, request.keep, request.tolerance, request.rank_limit
     rows, cols = X.shape
-    side, route = (rows, "row_gram") if rows < cols else (cols, "gram")
-    is_dense = not isinstance(X, Sparse)
-    rotates = is_dense and request.solver == "full"
+    is_wide, is_dense = request.is_wide, not holds_sparse(X)
+    side, route = (rows, "row_gram") if is_wide else (cols, "gram")
+    rotates, hides_a_column = is_dense and request.solver == "full", False
     try_single = rows * cols * side >= LEAST_SINGLE_WORK and not rotates and request.allows_single()
     wanted = max(keep, 1) if isinstance(keep, int) and not rotates else side
 
     for single in (True, False) if try_single else (False,):
         data, gram, rounding = _gram_matrix(request, data, single)
         total = math.fsum(gram.diagonal().tolist())
-        if single and rows < cols and not SINGLE_RANGE[0] < total < SINGLE_RANGE[1]:
+        if single and is_wide and not SINGLE_RANGE[0] < total < SINGLE_RANGE[1]:
             continue
         found = _leading_pairs(gram, wanted, goal)
         count = _count_kept(found.values, total, keep)
@@ -136,8 +145,8 @@ def gram_route(request: Request, data: Standardized | None) -> Spectrum:
         if rotates:
             break
         if is_dense and precision_of(X).single:
-            rotates = rows >= cols and _hides_a_column(gram, pairs, rest, total)
-            if rotates:
+            hides_a_column = not is_wide and _hides_a_column(gram, pairs, rest, total)
+            if hides_a_column:
                 continue
             if not single:  # float64 products leave an error far below the contract's floor.
                 return Spectrum(data, pairs, total, rest, route)
@@ -151,9 +160,9 @@ def gram_route(request: Request, data: Standardized | None) -> Spectrum:
             return Spectrum(data, pairs, total, rest, route, single)
 
     assert data is not None
-    if rotates or prefers_rotation(request.problem(False), resolved, count):
+    if rotates or hides_a_column or prefers_rotation(request.problem(False), resolved, count):
         basis = found if wanted == side else direct_pairs(gram, side)
-        return _rotated(request, data, basis.vectors, total, route)
+        return _rotated(request, data, basis, total, route)
     iteration = request.iteration(data, single=False, direct=NO_ALTERNATIVE)
     iteration.lock(pairs.values[:resolved], pairs.vectors[:resolved])
     return complete(

@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from .._inputs import Source
 from .._precision import DOUBLE, SINGLE, Array, precision_of
 from ._iteration import PRODUCT_ROUNDING, Iteration
+from ._passes import condensed_images
 from ._planner import Direct
 from ._products import project
 from ._request import REMAINDER_MARGIN, SINGLE_RANGE, Request, Spectrum, as_squares
@@ -26,6 +28,8 @@ def _suits_single(data: Standardized, total: float) -> bool:
 def _images(request: Request, data: Standardized, columns: Array) -> Array | None:
     """The products on the longer side, with what rounding left of the means taken out too."""
     operand = data.operand
+    if isinstance(request.X, Source):
+        return condensed_images(operand, columns, request.center)
     samples = np.ones(operand.shape[0]) if operand.roots is None else operand.roots
     if request.is_wide:
         return project(
@@ -64,7 +68,9 @@ def complete(
 def iterative_route(request: Request, data: Standardized, direct: Direct) -> Spectrum:
     """Raises `TooSlow` if ``direct`` would finish sooner."""
     total = data.total()
-    single = request.allows_single() and _suits_single(data, total)
+    # The products of blocks have long sums, and reading takes their time anyway.
+    is_held = not isinstance(request.X, Source)
+    single = is_held and request.allows_single() and _suits_single(data, total)
     rounding = PRODUCT_ROUNDING * (SINGLE if single else DOUBLE).eps + data.scatter.rounding
     route = "power" if request.solver == "power" else "lanczos"
     iteration = request.iteration(data, single, direct)

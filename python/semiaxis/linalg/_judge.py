@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from .. import _progress
 from .._precision import Array
 from ._planner import (
     NO_ALTERNATIVE,
@@ -115,6 +116,8 @@ class Judge:
             limits[cluster:] = np.minimum(np.maximum(tighter, least), limits[cluster:])
 
         shortfall = _shortfall(residuals[:count], limits[:count])
+        if bar := _progress.current.bar:
+            bar.show_iteration(self._budget.steps, shortfall)
         left = self._budget.most_steps - self._budget.steps
         if steps > 1 and (residuals[:count] <= limits[:count]).all():
             if self._may_overshoot and shortfall > OVERSHOOT and left > steps:

@@ -29,6 +29,15 @@ FIRST_REPORT = 4  # Steps that show whether a spectrum is flat.
 STEP_OVERHEAD = 15e3
 REPORT_OVERHEAD = 50e3
 
+# Of reading a byte from a disk, a store or a Dask collection, and of starting such a pass.
+READ_COST = 0.5
+PASS_OVERHEAD = 5e6
+
+# The share of the entries that sparse blocks are taken to store, before any has been read.
+USUAL_FILL = 0.03
+
+GRAM_PRODUCT = 0.0047  # For each element and each column, in float64.
+
 
 class Problem(NamedTuple):
     """The Gram matrix of the shorter side of some data, or else a symmetric matrix as it is."""
@@ -40,6 +49,7 @@ class Problem(NamedTuple):
     entries: int | None = None  # Stored, if it is sparse.
     in_place: bool = True  # Dense: needs no conversion. Sparse: its lines run along the short side.
     callback: Literal[None, "blocks", "vectors"] = None
+    reading: float = 0  # The cost of each pass, if the data is not in memory.
 
 
 class Direct(NamedTuple):
@@ -58,6 +68,25 @@ class Direct(NamedTuple):
 
 
 NO_ALTERNATIVE = Direct(math.inf, math.inf)
+
+
+def streamed_problem(
+    shape: tuple[int, int], rtol: float, single: bool, is_sparse: bool, itemsize: int
+) -> Problem:
+    rows, cols = shape
+    entries = math.ceil(USUAL_FILL * rows * cols) if is_sparse else None
+    reading = PASS_OVERHEAD + READ_COST * itemsize * (entries or rows * cols)
+    return Problem(cols, rows, rtol, single, entries, in_place=is_sparse, reading=reading)
+
+
+def risks_second_pass(features: int) -> bool:
+    """Whether float32 products repay reading the data again, one time in four."""
+    return features * GRAM_PRODUCT / 2 > 4 * READ_COST / 4
+
+
+def repays_testing_single(rows: int, features: int) -> bool:
+    """Whether float32 products on so many rows save half of what the test of them costs."""
+    return rows * features**2 * GRAM_PRODUCT > eigh_cost(features, 0) + REPORT_OVERHEAD
 
 
 def eigh_cost(size: int, count: int) -> float:
@@ -84,9 +113,8 @@ def product_cost(problem: Problem, block: int) -> float:
 def step_cost(problem: Problem, count: int, block: int) -> float:
     """A product, and orthogonalizing its result."""
     vectors = count + 14 * block
-    return (
-        product_cost(problem, block) + problem.side * vectors * (block + 6) * 0.021 + STEP_OVERHEAD
-    )
+    overhead = STEP_OVERHEAD + problem.reading
+    return product_cost(problem, block) + problem.side * vectors * (block + 6) * 0.021 + overhead
 
 
 def steps_to_gain(factor: float, gap: float) -> float:
@@ -137,10 +165,11 @@ def plan_symmetric(problem: Problem, count: int) -> Direct | None:
 def _gram_route(problem: Problem, count: int) -> Direct:
     side, length = problem.side, problem.length
     if problem.entries is None:
-        forming = side * length * (side * 0.0047 + 0.2) * (0.5 if problem.single else 1)
+        forming = side * length * (side * GRAM_PRODUCT + 0.2) * (0.5 if problem.single else 1)
         forming += 2.0 * side**2
     else:
         forming = 0.13 * problem.entries**2 / length + 9.0 * problem.entries + 4.0 * side**2
+    forming += problem.reading
     formed = Problem(side, 0, problem.rtol)
     if plan_symmetric(formed, count) is None:
         return Direct(forming, eigh_cost(side, count))
@@ -156,15 +185,23 @@ def plan_svd(problem: Problem, keep: int | float, solver: Solver = "auto") -> Di
     side, is_share = problem.side, isinstance(keep, float)
     count = FIRST_COUNT if is_share else max(int(keep), 1)
     entries = problem.entries
-    if entries is not None and side**2 > max(GRAM_ELEMENTS, entries, 6 * side * count):
+    held = 0 if problem.reading else entries
+    if held is not None and side**2 > max(GRAM_ELEMENTS, held, 6 * side * count):
         return NO_ALTERNATIVE
     direct = _gram_route(problem, side if is_share else count)
     cost, block = lanczos_plan(problem, count)
     # The Gram route finds the means on its way.
-    cost += 0.15 * side * problem.length if entries is None else entries
+    cost += problem.reading + (0.15 * side * problem.length if entries is None else entries)
     handicap = LANCZOS_HANDICAP_FOR_A_SHARE if is_share else LANCZOS_HANDICAP
     vectors = typical_steps(count, block, problem.rtol) * block
     return direct if cost < handicap * direct.cost(vectors) else None
+
+
+def held_vectors(problem: Problem, keep: int | float, direct: Direct | None) -> int:
+    """How many vectors along the side the route holds, if ``direct`` is as `plan_svd` gives it."""
+    side, count = problem.side, FIRST_COUNT if isinstance(keep, float) else max(keep, 1)
+    sizes = direct and lanczos_sizes(count, lanczos_plan(problem, count)[1], side)
+    return sizes.capacity if sizes else side
 
 
 def prefers_rotation(problem: Problem, resolved: int, count: int) -> bool:
@@ -172,7 +209,7 @@ def prefers_rotation(problem: Problem, resolved: int, count: int) -> bool:
     side = problem.side
     if problem.entries is not None:
         return False
-    if side <= LARGEST_UNPLANNED:
+    if side <= LARGEST_UNPLANNED or problem.reading:
         return True
     rotation = problem.length * side**2 * 0.014 + 0.3 * side**3
     exact = problem._replace(single=False)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._backend import Callback, Operator, Square, active
+from .._backend import Callback, Operator, Square, active, kernels
 from .._errors import ConvergenceError
 from .._inputs import (
     LinearMap,
@@ -74,7 +74,7 @@ def _generic_start(n: int) -> Array:
 
 
 def _result(run: _Run, history: bool, precision: Precision) -> PowerResult:
-    vector = active(0)[0].oriented(run.vector[None], precision.single)[0]
+    vector = kernels().oriented(run.vector[None], precision.single)[0]
     steps = None
     if history:
         table = run.history.astype(precision.dtype, copy=False)
@@ -130,10 +130,10 @@ def power_iteration(
     tolerance = (0.0 if tol is None else as_real(tol, "tol")) or default
     limit = min(as_integer(max_iter, "max_iter", 1), sys.maxsize)
     history = as_flag(history, "history")
-    kernels, threads = active()
+    backend, threads = active()
 
     def run_from(vector: Array) -> _Run:
-        run = _Run(*kernels.power_iteration(operator, vector, tolerance, limit, history, threads))
+        run = _Run(*backend.power_iteration(operator, vector, tolerance, limit, history, threads))
         if math.isnan(run.eigenvalue):
             raise non_finite_error(matrix, "A")
         return run

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._backend import Operand, Sparse, active
+from .._backend import Operand, Sparse, active, require_result_memory
 from .._inputs import non_finite_error
 from .._patternless import patternless
 from .._precision import Array
@@ -17,9 +17,11 @@ def project(
     factors: Array | None = None,
 ) -> Array | None:
     """``Z @ matrix * factors + bias``, or None if that is not finite. Sparse data takes no bias."""
+    rows, count = operand.data.shape[operand.transposed], matrix.shape[1]
+    require_result_memory(rows, count, 4 if single else 8)
     if isinstance(operand.data, Sparse):
         return sparse_project(operand, matrix if factors is None else matrix * factors, single)
-    kernels, threads = active(operand.data.size * matrix.shape[1])
+    kernels, threads = active(operand.data.size * count)
     return kernels.project(operand, matrix, factors, bias, single, threads)
 
 

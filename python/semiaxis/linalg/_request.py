@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from .._backend import Gram, Sparse, Weights, kernels
-from .._inputs import Stopping, Stored
+from .._inputs import Data, Source, Stopping, holds_sparse
 from .._precision import DOUBLE, Array, Precision, precision_of
 from ._iteration import Iteration, Pairs
-from ._planner import Direct, Problem, Solver
+from ._passes import gram_operator
+from ._planner import Direct, Problem, Solver, risks_second_pass, streamed_problem
 from ._products import images, orthonormal_basis
 from ._scatter import measure
 from ._standardize import Standardized, standardize
@@ -22,7 +23,7 @@ REMAINDER_MARGIN = 100
 
 
 class Request(NamedTuple):
-    X: Stored
+    X: Data
     keep: int | float  # A count, or the share of the total sum of squares to exceed.
     center: bool
     stopping: Stopping
@@ -34,7 +35,9 @@ class Request(NamedTuple):
 
     @property
     def is_wide(self) -> bool:
-        return bool(self.X.shape[0] < self.X.shape[1])
+        """Blocks of rows allow only the products on the side of the columns."""
+        rows, cols = self.X.shape
+        return bool(rows < cols) and not isinstance(self.X, Source)
 
     @property
     def rank_limit(self) -> int:
@@ -48,6 +51,8 @@ class Request(NamedTuple):
 
     def problem(self, single: bool) -> Problem:
         X, rtol = self.X, self.tolerance.rtol
+        if isinstance(X, Source):
+            return streamed_problem(X.shape, rtol, single, X.is_sparse, X.dtype.itemsize)
         if isinstance(X, Sparse):
             along = X.by_rows != self.is_wide
             return Problem(min(X.shape), max(X.shape), rtol, False, len(X.values), along)
@@ -56,8 +61,10 @@ class Request(NamedTuple):
 
     def allows_single(self) -> bool:
         """Weights can span more than the range of float32."""
-        is_dense = not isinstance(self.X, Sparse)
-        return is_dense and precision_of(self.X).single and self.weights is None
+        X = self.X
+        if not precision_of(X).single or self.weights is not None or holds_sparse(X):
+            return False
+        return not isinstance(X, Source) or risks_second_pass(X.features)
 
     def standardized(self, cross: bool = False, single: bool = False) -> Standardized:
         """One pass over the data. With ``cross``, it finds the columns' Gram matrix too."""
@@ -68,8 +75,9 @@ class Request(NamedTuple):
         """On the Gram matrix of the shorter side."""
         # Callers of scikit-learn's ARPACK with no `tol` rely on nearly all the digits.
         overshoots = self.solver == "arpack" and not self.stopping.tol
+        operand = data.operand.T if self.is_wide else data.operand
         return Iteration(
-            Gram(data.operand.T if self.is_wide else data.operand),
+            gram_operator(operand) if isinstance(self.X, Source) else Gram(operand),
             self.problem(single),
             self.tolerance._replace(overshoots=overshoots),
             self.stopping,
@@ -90,9 +98,8 @@ class Spectrum(NamedTuple):
 
     def resized(self, count: int) -> "Spectrum":
         """With fewer values, or with zeros for more of them."""
-        values, vectors = self.pairs[:2]
-        kept = np.concatenate([values[:count], np.zeros(max(count - len(values), 0))])
-        pairs = self.pairs._replace(values=kept, vectors=vectors[:count])
+        values, pairs = self.pairs.values, self.pairs.first(count)
+        pairs = pairs._replace(values=np.append(pairs.values, np.zeros(count - len(pairs.values))))
         return self._replace(pairs=pairs, remainder=self.remainder + float(values[count:].sum()))
 
     def directions(self, precision: Precision) -> Array:

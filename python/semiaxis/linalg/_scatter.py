@@ -1,16 +1,28 @@
 """The sums behind a covariance matrix: how to get them, and how to add two sets of them."""
 
+import functools
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from .._backend import Sparse, Weights, active
-from .._inputs import Stored, non_finite_error
-from .._precision import Array
+from .. import _progress
+from .._backend import Sparse, Weights, active, require_memory
+from .._inputs import (
+    Data,
+    Source,
+    Stored,
+    has_weight,
+    non_finite_error,
+    values_of,
+    weights_of_block,
+)
+from .._precision import DOUBLE, Array
 from ._sparse import sparse_moments
 
 LEAST_TOTAL_WEIGHT = 1e-100  # Below this, weighted sums of squares could underflow.
+LEAST_CHECKED_SIDE = 2048
+FEWER = "PCA finds a few components without one"
 
 
 class Scatter(NamedTuple):
@@ -79,10 +91,34 @@ def _pair_weight(weights: Weights) -> float:
     return 2 * weights.largest * rest + max(rest**2 - squares, 0.0)
 
 
+def _measure_block(
+    cross: bool, single: bool, name: str, block: Stored, values: Array | None
+) -> Scatter | None:
+    weights = weights_of_block(values)
+    if not has_weight(block, weights):
+        return None
+    return measure(block, weights, cross=cross, single=single, name=name)
+
+
+def measure_blocks(X: Source, weights: Array | None, cross: bool, single: bool) -> Scatter | None:
+    """None if no row has any weight."""
+    if cross:
+        require_memory(
+            5 * 8 * X.features**2, f"summing a matrix of {X.features} x {X.features}", FEWER
+        )
+    return X.reduce(functools.partial(_measure_block, cross, single, X.name), combine, weights)
+
+
 def measure(
-    X: Stored, weights: Weights | None = None, *, cross: bool, single: bool, name: str = "X"
+    X: Data, weights: Weights | None = None, *, cross: bool, single: bool, name: str = "X"
 ) -> Scatter:
+    if isinstance(X, Source):
+        return require_rows(measure_blocks(X, values_of(weights), cross, single))
     rows, cols = X.shape
+    if cross and cols > LEAST_CHECKED_SIDE:
+        require_memory(8 * cols**2, f"a matrix of {cols} x {cols}", FEWER)
+    if bar := _progress.current.bar:
+        bar.begin_pass(rows, "rows")
     kernels, threads = active(rows * cols * (cols if cross else 1))
     parts = (
         sparse_moments(X, weights, cross, name)
@@ -91,6 +127,8 @@ def measure(
     )
     if parts is None:
         raise non_finite_error(X, name)
+    if bar:
+        bar.advance(rows)
     if weights is None:
         return Scatter(*parts, rows, rows * (rows - 1))
     return Scatter(*parts, weights.total, _pair_weight(weights))
@@ -140,6 +178,6 @@ def combine(first: Scatter, second: Scatter) -> Scatter:
     mean_low = step - (mean - old_mean)
     if exponents is not None:
         mean, mean_low = np.ldexp(mean, exponents), np.ldexp(mean_low, exponents)
-    rounding = max(first.rounding, second.rounding)
+    rounding = max(first.rounding, second.rounding) + DOUBLE.eps / 2
     pair_weight = first.pair_weight + second.pair_weight + 2 * first.weight * second.weight
     return Scatter(mean, mean_low, exponents, products, rounding, weight, pair_weight)

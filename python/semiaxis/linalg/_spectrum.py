@@ -1,19 +1,40 @@
-"""The leading singular values and vectors of stored data, by the cheapest accurate route."""
+"""The leading singular values and vectors of data, by the cheapest accurate route."""
 
-from .._inputs import non_finite_error
+from .._backend import require_memory
+from .._inputs import Source, non_finite_error
 from ._gram_route import gram_route
 from ._iteration import NotFinite
 from ._iterative_route import iterative_route
 from ._judge import TooSlow
-from ._planner import LARGEST_UNPLANNED, plan_svd
+from ._planner import LARGEST_UNPLANNED, held_vectors, plan_svd
 from ._request import Request, Spectrum
+
+# Multiply-adds in the Gram matrix below which no route could run out of memory.
+LEAST_CHECKED_WORK = 1e10
+
+
+def _require_room(request: Request, held: int, side: int) -> None:
+    rows, cols = request.X.shape
+    count = request.keep if isinstance(request.keep, int) else 1
+    # Blocks have a sum and a term of their own. The directions are made in two steps.
+    copies = 4 if isinstance(request.X, Source) else 1
+    needed = 8 * (copies * held * side + 2 * count * cols)
+    what = f"finding {count} component(s) of {rows} x {cols} data"
+    require_memory(needed, what, "keep fewer components, with svd_solver='auto'")
 
 
 def leading_spectrum(request: Request) -> Spectrum:
-    direct = data = None
-    if request.solver != "auto" or min(request.X.shape) > LARGEST_UNPLANNED:
+    X, direct, data = request.X, None, None
+    (rows, cols), is_streamed = X.shape, isinstance(X, Source)
+    is_large = rows * cols * cols > LEAST_CHECKED_WORK
+    if request.solver != "auto" or min(rows, cols) > LARGEST_UNPLANNED or is_streamed or is_large:
         problem = request.problem(request.allows_single())
         direct = plan_svd(problem, request.keep, request.solver)
+        held = held_vectors(problem, request.keep, direct) if is_streamed or is_large else 0
+        if isinstance(X, Source) and rows < held:  # The data is smaller than the work on it.
+            _require_room(request, rows, cols // 4)
+            return leading_spectrum(request._replace(X=X.load()))
+        _require_room(request, held, problem.side)
     try:
         if direct is not None:
             data = request.standardized()
@@ -23,4 +44,4 @@ def leading_spectrum(request: Request) -> Spectrum:
                 pass
         return gram_route(request, data)
     except NotFinite:
-        raise non_finite_error(request.X, request.name) from None
+        raise non_finite_error(X, request.name) from None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._backend import Operand, Sparse, Weights
-from .._inputs import Stored
+from .._inputs import Data
 from .._precision import Array
 from ._scatter import Scatter, require_rows
 from ._sparse import conditioned, subtract_outer
@@ -56,7 +56,7 @@ class Standardized(NamedTuple):
         return np.asarray(mean * math.sqrt(self.scatter.weight))
 
 
-def _rescaled(X: Stored, scatter: Scatter, center: bool, scale: bool, dof: float) -> Standardized:
+def _rescaled(X: Data, scatter: Scatter, center: bool, scale: bool, dof: float) -> Standardized:
     # Each column is multiplied by factor * 2**power, which may be out of range as one number.
     powers, factors, divisors = scatter.powers, np.ones(X.shape[1]), None
     unit, deviations = np.ldexp(1.0, -powers), scatter.deviations(dof)
@@ -89,7 +89,7 @@ def _weighted(data: Standardized, weights: Weights) -> Standardized:
 
 
 def standardize(
-    X: Stored, scatter: Scatter, center: bool, scale: bool, weights: Weights | None
+    X: Data, scatter: Scatter, center: bool, scale: bool, weights: Weights | None
 ) -> Standardized:
     dof = (
         max(scatter.weight - 1.0, 1.0)

@@ -4,6 +4,8 @@ A scatter matrix would lose them. So it is held as rows B with the same B'B: the
 each batch, and a row for each gap between two means. Whenever there are enough, an SVD condenses
 them to d rows, which move up a level. Rounding then grows with the logarithm of the length.
 float32 rows need no such care, and are summed in a float64 scatter matrix.
+
+With a ``max_rank``, the rows are shrunk to that many instead, and what that costs is recorded.
 """
 
 import math
@@ -11,14 +13,16 @@ from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from .._backend import Operand, Sparse, Weights, active
-from .._errors import ConvergenceError
-from .._inputs import BY_CONTRACT, Stopping, Stored, are_counts
-from .._precision import DOUBLE, Array, precision_of
+from .._backend import Operand, Sparse, Weights, active, require_memory
+from .._inputs import BY_CONTRACT, Stored, are_counts
+from .._precision import DOUBLE, SINGLE, Array, Precision, precision_of
+from ._factors import TIGHT, centred_rows, condensed, converged, principal_rows
+from ._planner import repays_testing_single
 from ._request import Request, Spectrum, as_squares
 from ._scatter import Scatter, combine, mean_gap, measure, require_rows
-from ._spectrum import leading_spectrum
-from ._symmetric import direct_pairs
+from ._sketch import compensated, shrunk
+from ._summed import Summed
+from ._symmetric import square_root
 
 # Of min(rows, d) x d: 2 GB in float64.
 MOST_ELEMENTS = 1 << 28
@@ -26,8 +30,8 @@ MOST_ELEMENTS = 1 << 28
 # Blocks below this size are joined, so that single rows do not pile up as objects.
 SMALL_BLOCK = 1 << 14
 
-# The errors of the levels add up, so each gets a share of the contract.
-_TIGHT = Stopping(DOUBLE.rtol / 10)
+# Copies of its rows that a sketch needs while it is shrunk.
+SKETCH_COPIES = 8
 
 Blocks: TypeAlias = tuple[Array, ...]
 
@@ -37,13 +41,16 @@ def _level_rows(features: int) -> int:
     return max(3 * features, (1 << 18) // features)
 
 
-def _require_room(rows: int, features: int) -> None:
-    if min(rows, features) * features > MOST_ELEMENTS:
+def require_room(rows: int, features: int, max_rank: int | None) -> None:
+    if max_rank is not None and max_rank < features:
+        needed = SKETCH_COPIES * 8 * min(rows, max_rank) * features
+        require_memory(needed, f"a sketch of {features} features", "lower max_rank")
+    elif min(rows, features) * features > MOST_ELEMENTS:
         raise ValueError(
             f"an exact running state for {rows} rows of {features} features needs "
             f"{min(rows, features) * features * 8e-9:.1f} GB, and the limit is "
-            f"{MOST_ELEMENTS * 8e-9:.1f} GB; use PCA on the whole matrix, which may be sparse or "
-            "memory-mapped"
+            f"{MOST_ELEMENTS * 8e-9:.1f} GB. Set max_rank, for a sketch with a known error; or use "
+            "PCA, which is exact, on a sparse matrix, a memory map, a store or a Dask array"
         )
 
 
@@ -56,42 +63,11 @@ def _in_range(scatter: Scatter) -> Scatter:
     return scatter
 
 
-def _converged(request: Request) -> Spectrum:
-    spectrum = leading_spectrum(request)
-    if spectrum.pairs.failure is not None:
-        raise ConvergenceError(spectrum.pairs.failure)
-    return spectrum
-
-
-def _principal_rows(spectrum: Spectrum, units: Array) -> Array:
-    lengths = np.ldexp(np.sqrt(spectrum.pairs.values), spectrum.data.exponent)
-    with np.errstate(over="ignore"):
-        return np.asarray(spectrum.directions(DOUBLE) * lengths[:, None] * units)
-
-
-def _condensed(rows: Array) -> Array:
-    """At most d rows. Columns are brought to one size, so that each keeps its own digits."""
-    peaks = np.abs(rows).max(axis=0)
-    balanced = rows / np.where(peaks > 0, peaks, 1)
-    return _principal_rows(_converged(Request(balanced, min(rows.shape), False, _TIGHT)), peaks)
-
-
-def _rows_of_gram(gram: Array) -> Array:
-    lengths = np.sqrt(gram.diagonal())
-    units = np.where(lengths > 0, lengths, 1)
-    values, vectors = direct_pairs(gram / units / units[:, None], len(gram))[:2]
-    return np.asarray(np.sqrt(np.maximum(values, 0))[:, None] * vectors * lengths)
-
-
-def _centred_rows(X: Stored, weights: Weights | None, scatter: Scatter) -> Array:
-    kept = slice(None) if weights is None else np.flatnonzero(weights.values)
-    rows = X.to_scipy()[kept].toarray() if isinstance(X, Sparse) else X[kept]
-    with np.errstate(over="ignore"):
-        rows = np.subtract(rows, scatter.mean, dtype=np.float64, casting="unsafe")
-        rows -= scatter.mean_low
-        if weights is not None:
-            rows *= np.sqrt(weights.values[kept, None], dtype=np.float64, casting="unsafe")
-    return np.asarray(rows)
+def _scatter_behind(spectrum: Spectrum) -> Scatter:
+    """The fit has used up the products."""
+    data = spectrum.data
+    squares = np.ldexp(data.deviations, -data.scatter.powers) ** 2 * data.divisor
+    return data.scatter._replace(products=squares)
 
 
 def _joined(blocks: Blocks, block: Array) -> Blocks:
@@ -100,8 +76,8 @@ def _joined(blocks: Blocks, block: Array) -> Blocks:
     return (*blocks, block)
 
 
-def _sum(first: Array | None, second: Array | None) -> Array | None:
-    return second if first is None else first if second is None else first + second
+def _sum(first: Summed | None, second: Summed | None) -> Summed | None:
+    return second if first is None else first if second is None else first.plus(second)
 
 
 class Stream(NamedTuple):
@@ -110,45 +86,57 @@ class Stream(NamedTuple):
     scatter: Scatter  # With only the diagonal.
     rows: int  # Of those that have weight.
     counted: bool  # Whether every weight was an integer.
-    single: bool
-    gram: Array | None = None
-    levels: tuple[Blocks, ...] = ()
+    single: bool  # Whether every batch was float32.
+    coarse: bool  # Whether any rows are held only as finely as a float32 result needs.
+    cut: float  # The true scatter exceeds the one that is held by at most its square times I.
+    levels: tuple[Blocks, ...]
+    summed: Summed | None = None
+    patience: int = 0  # Until there are so many rows, float32 products are not tried again.
 
     @property
     def repeated(self) -> int:
         """The rows that the weights stand for."""
         return int(self.scatter.weight) if self.counted else self.rows
 
+    @property
+    def precision(self) -> Precision:
+        return SINGLE if self.single or self.coarse else DOUBLE
+
     @classmethod
-    def of(cls, X: Stored, weights: Weights | None) -> Self:
-        """For a batch that has some weight."""
+    def _of(cls, X: Stored, weights: Weights | None, max_rank: int | None, quick: bool) -> Self:
         (n, d), single = X.shape, precision_of(X).single
         rows = n if weights is None else int(np.count_nonzero(weights.values))
-        _require_room(rows, d)
-        gram, levels = None, tuple[Blocks, ...]()
-        if single and rows >= d:
-            scatter = measure(X, weights, cross=True, single=False)
+        require_room(rows, d, max_rank)
+        summed, cut, levels = None, 0.0, tuple[Blocks, ...]()
+        if max_rank is not None and max_rank < d and rows > 2 * max_rank:
+            spectrum = converged(Request(X, max_rank + 1, True, BY_CONTRACT, False, weights))
+            scatter, (block, cut) = _scatter_behind(spectrum), shrunk(spectrum)
+            levels = ((block,),)
+        elif single and rows >= d:
+            scatter = measure(X, weights, cross=True, single=quick)
             gram = scatter.products
             if scatter.exponents is not None:
                 gram = np.ldexp(gram, scatter.exponents[:, None] + scatter.exponents)
+            summed = Summed.of(gram, scatter.rounding if quick else 0)
+            scatter = scatter._replace(products=scatter.squares.copy())
         elif rows >= _level_rows(d):
-            spectrum = _converged(Request(X, d, True, _TIGHT, True, weights))
-            scatter, deviations = spectrum.data.scatter, spectrum.data.deviations
-            squares = (np.ldexp(deviations, -scatter.powers)) ** 2 * spectrum.data.divisor
-            scatter = scatter._replace(products=squares)  # The fit has used up its products.
-            levels = ((), (_principal_rows(spectrum, deviations),))
+            spectrum = converged(Request(X, d, True, TIGHT, True, weights))
+            scatter = _scatter_behind(spectrum)
+            levels = ((), (principal_rows(spectrum, spectrum.data.deviations),))
         else:
             scatter = measure(X, weights, cross=False, single=False)
-            levels = ((_centred_rows(X, weights, scatter),),) if rows > 1 else ()
-        if gram is not None:
-            scatter = scatter._replace(products=scatter.squares.copy())
-        return cls(_in_range(scatter), rows, are_counts(weights), single, gram, levels)
+            levels = ((centred_rows(X, weights, scatter),),) if rows > 1 else ()
+        coarse = single and (summed is not None or cut > 0)
+        return cls(
+            _in_range(scatter), rows, are_counts(weights), single, coarse, cut, levels, summed
+        )
 
-    def merged(self, other: "Stream") -> "Stream":
+    def merged(self, other: "Stream", max_rank: int | None) -> "Stream":
         features, single = len(self.scatter.mean), self.single and other.single
-        _require_room(self.rows + other.rows, features)
+        require_room(self.rows + other.rows, features, max_rank)
+        rank = features if max_rank is None else min(max_rank, features)
         scatter = _in_range(combine(self.scatter, other.scatter))
-        gram, levels = _sum(self.gram, other.gram), list(self.levels)
+        summed, levels = _sum(self.summed, other.summed), list(self.levels)
         carried: Blocks = (mean_gap(self.scatter, other.scatter)[None],)
         depth = 0
         while carried or depth < len(other.levels):
@@ -157,26 +145,45 @@ class Stream(NamedTuple):
             for block in carried + (other.levels[depth] if depth < len(other.levels) else ()):
                 blocks = _joined(blocks, block)
             carried = ()
-            if sum(map(len, blocks)) >= _level_rows(features):
+            if rank == features and sum(map(len, blocks)) >= _level_rows(features):
                 rows, blocks = np.concatenate(blocks), ()
-                if single:
+                # Higher levels may come from a file, with rounding that has not been kept track of.
+                if single and depth == 0:
                     kernels, threads = active()
-                    gram = _sum(gram, kernels.row_gram(Operand(rows.T), False, threads)[0])
+                    gram = kernels.row_gram(Operand(rows.T), False, threads)[0]
+                    summed = _sum(summed, Summed.of(gram))
                 else:
-                    carried = (_condensed(rows),)
+                    carried = (condensed(rows),)
             levels[depth], depth = blocks, depth + 1
-        seen, counted = self.rows + other.rows, self.counted and other.counted
-        return Stream(scatter, seen, counted, single, gram, tuple(levels))
+        whole = Stream(
+            scatter,
+            self.rows + other.rows,
+            self.counted and other.counted,
+            single,
+            self.coarse or other.coarse or summed is not None,
+            math.hypot(self.cut, other.cut),
+            tuple(levels),
+            summed,
+            max(self.patience, other.patience),
+        )
+        return whole._sketched(rank) if rank < features else whole
+
+    def _sketched(self, rank: int) -> "Stream":
+        held = sum(len(block) for level in self.levels for block in level)
+        if held <= 2 * rank and self.summed is None:
+            return self
+        block, cut = shrunk(converged(Request(self._all_rows(), rank + 1, False, BY_CONTRACT)))
+        return self._replace(cut=math.hypot(self.cut, cut), levels=((block,),), summed=None)
 
     def _all_rows(self) -> Array:
         blocks = [block for level in self.levels for block in level]
-        if self.gram is not None:
-            blocks.append(_rows_of_gram(self.gram))
+        if self.summed is not None:
+            blocks.append(square_root(self.summed.gram))
         return np.concatenate(blocks) if blocks else np.zeros((1, len(self.scatter.mean)))
 
     def factor(self) -> Array:
         """At most d rows that stand for all, and from which no sample can be read."""
-        return _condensed(self._all_rows())
+        return condensed(self._all_rows())
 
     def spectrum(self, keep: int | float, center: bool, scale: bool) -> Spectrum:
         scatter, rows = require_rows(self.scatter), self._all_rows()
@@ -187,9 +194,13 @@ class Stream(NamedTuple):
             rows = np.concatenate([rows, scatter.mean[None] * math.sqrt(scatter.weight)])
         if divisors is not None:
             rows /= divisors
-        found = _converged(
-            Request(rows, min(keep, *rows.shape), False, BY_CONTRACT, remainder=True)
-        )
+        if self.cut:
+            spreads = np.hypot(scatter.deviations(scatter.weight), 0 if center else scatter.mean)
+            found = compensated(rows, self.cut, int(keep), spreads * math.sqrt(scatter.weight))
+        else:
+            found = converged(
+                Request(rows, min(keep, *rows.shape), False, BY_CONTRACT, remainder=True)
+            )
         rank_limit = self.rows - center
         found = found._replace(
             data=found.data._replace(
@@ -199,3 +210,29 @@ class Stream(NamedTuple):
             remainder=found.remainder if len(found.pairs.values) < rank_limit else 0.0,
         )
         return found.resized(keep) if isinstance(keep, int) else found
+
+
+def extended(
+    stream: Stream | None, X: Stored, weights: Weights | None, max_rank: int | None
+) -> Stream:
+    """With one more batch, which must have some weight."""
+
+    def with_batch(quick: bool) -> Stream:
+        batch = Stream._of(X, weights, max_rank, quick)
+        return batch if stream is None else stream.merged(batch, max_rank)
+
+    (n, d), (earlier, patience) = X.shape, (stream.rows, stream.patience) if stream else (0, 0)
+    if not (
+        n >= d
+        and precision_of(X).single
+        and weights is None
+        and not isinstance(X, Sparse)
+        and (max_rank is None or max_rank >= d)
+        and earlier + n >= patience
+        and repays_testing_single(earlier + n, d)
+    ):
+        return with_batch(False)
+    trial = with_batch(True)
+    if trial.summed is not None and (summed := trial.summed.vouched_for()) is not None:
+        return trial._replace(summed=summed)
+    return with_batch(False)._replace(patience=2 * trial.rows)

@@ -4,20 +4,25 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._backend import require_memory
 from .._errors import ConvergenceError
 from .._inputs import (
     LinearMap,
     MatrixLike,
     OperatorLike,
+    Source,
+    as_data,
     as_flag,
     as_integer,
     as_matrix_or_operator,
     as_stopping,
+    is_operator,
     non_finite_error,
 )
 from .._precision import Array, precision_of
 from ._iteration import NotFinite
 from ._matrix_free import operator_svd
+from ._passes import collected_images
 from ._products import images, orthonormal_basis
 from ._request import Request
 from ._spectrum import leading_spectrum
@@ -33,7 +38,9 @@ def _stored_svd(request: Request) -> tuple[Array, Array, Array, str | None]:
     spectrum = leading_spectrum(request)
     Vh = spectrum.directions(precision_of(request.X))
     # Taken from the final Vh, so that its signs carry over and A v = s u holds for each pair.
-    U = orthonormal_basis(images(spectrum.data.operand, Vh, spectrum.single), len(Vh)).T
+    operand = spectrum.data.operand
+    multiply = collected_images if isinstance(operand.data, Source) else images
+    U = orthonormal_basis(multiply(operand, Vh, spectrum.single), len(Vh)).T
     with np.errstate(over="ignore"):
         S = np.ldexp(np.sqrt(spectrum.pairs.values), spectrum.data.exponent)
     return U, S, Vh, spectrum.pairs.failure
@@ -51,7 +58,7 @@ def truncated_svd(
 
     Parameters
     ----------
-    A : array_like, sparse matrix or LinearOperator of shape (n, d)
+    A : array_like, sparse matrix, store, Dask collection or LinearOperator of shape (n, d)
         An operator needs ``matvec`` and ``rmatvec``.
     k : int
         From 1 to ``min(n, d)``.
@@ -82,7 +89,7 @@ def truncated_svd(
     >>> float(S.prod().round(12))
     6.0
     """
-    data = as_matrix_or_operator(A, "A")
+    data = as_matrix_or_operator(A, "A") if is_operator(A) else as_data(A, "A")
     k = as_integer(k, "k", 1, min(data.shape), f" for a matrix of shape {data.shape}")
     center, stopping = as_flag(center, "center"), as_stopping(tol, max_iter)
     if isinstance(data, LinearMap):
@@ -91,6 +98,7 @@ def truncated_svd(
         except NotFinite:
             raise non_finite_error(data, "A") from None
     else:
+        require_memory(16 * data.shape[0] * k, "U", "PCA and TruncatedSVD do not make it")
         U, S, Vh, failure = _stored_svd(Request(data, k, center, stopping, name="A"))
     with np.errstate(over="ignore"):
         result = SVDResult(U.astype(Vh.dtype, copy=False), S.astype(Vh.dtype), Vh)

@@ -1,4 +1,6 @@
-"""The largest eigenpairs of a dense symmetric matrix, by Lanczos or directly."""
+"""Dense symmetric matrices: their largest eigenpairs, by Lanczos or directly, and square roots."""
+
+import numpy as np
 
 from .._backend import Square, active
 from .._inputs import Stopping
@@ -15,6 +17,14 @@ def direct_pairs(matrix: Array, count: int) -> Pairs:
     if result is None:
         raise NotFinite
     return Pairs(result[0][::-1], result[1][:, ::-1].T)
+
+
+def square_root(gram: Array) -> Array:
+    """Rows whose Gram matrix this is. A short column keeps its digits beside long ones."""
+    lengths = np.sqrt(np.maximum(gram.diagonal(), 0))
+    units = np.where(lengths > 0, lengths, 1)
+    values, vectors = direct_pairs(gram / units / units[:, None], len(gram))[:2]
+    return np.asarray(np.sqrt(np.maximum(values, 0))[:, None] * vectors * lengths)
 
 
 def dense_pairs(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._backend import Operand, Sparse, Square, active
+from .._backend import Operand, Sparse, Square, kernels
 from .._errors import ConvergenceError
 from .._inputs import (
     LinearMap,
@@ -120,7 +120,7 @@ def top_eigh(
         raise non_finite_error(matrix, "A") from None
     with np.errstate(over="ignore"):
         values = pairs.values.astype(precision.dtype)
-    result = EighResult(values, active(0)[0].oriented(pairs.vectors, precision.single).T)
+    result = EighResult(values, kernels().oriented(pairs.vectors, precision.single).T)
     if pairs.failure is not None:
         raise ConvergenceError(pairs.failure, result)
     return result

@@ -1,0 +1,126 @@
+"""Arrays that are read by slicing: large memory maps, and stores such as Zarr's and h5py's."""
+
+import functools
+import itertools
+import math
+import mmap
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from .. import _progress
+from .._backend import Sparse
+from .._precision import Array
+from .matrices import Stored
+from .overlap import overlapped
+from .sources import BlockTask, Merge, Result, Source, Work, merged
+
+BLOCK_BYTES = 1 << 25
+
+# Each block leaves a d x d matrix or some vectors to add up, which takes this many rows to repay.
+LEAST_ROWS = (64, 2048)
+
+# A row of the store's own chunks is read whole, up to this size, so that each is decoded only once.
+LARGEST_BAND = 8 * BLOCK_BYTES
+
+# Smaller memory maps are taken to be cached, and are treated as any other array.
+LARGEST_CACHED_MAP = 1 << 30
+
+# Results are merged in groups, and groups of groups, so that rounding grows slowly with the length.
+GROUP = 64
+
+
+def is_large_map(array: Array) -> bool:
+    if array.nbytes <= LARGEST_CACHED_MAP:
+        return False
+    owner: Any = array
+    while isinstance(owner, np.ndarray):
+        owner = owner.base
+    return isinstance(owner.obj if isinstance(owner, memoryview) else owner, mmap.mmap)
+
+
+def is_store(data: Any) -> bool:
+    """Tensors have these too, but they are in memory."""
+    kind = type(data)
+    return (
+        hasattr(kind, "__getitem__")
+        and isinstance(getattr(data, "shape", None), tuple)
+        and isinstance(getattr(data, "dtype", None), np.dtype)
+        and not any(hasattr(kind, x) for x in ("__dlpack__", "__array_interface__", "tocsr"))
+    )
+
+
+def _band_rows(store: Any) -> int:
+    """The rows in one of its chunks."""
+    chunks = getattr(store, "chunks", None)
+    return chunks[0] if isinstance(chunks, tuple) and isinstance(chunks[0], int) else 1
+
+
+def _block_rows(store: Any, row_bytes: float) -> int:
+    least = min(max(int(2 * BLOCK_BYTES / row_bytes), LEAST_ROWS[0]), LEAST_ROWS[1])
+    rows, band = max(int(BLOCK_BYTES / row_bytes), least), _band_rows(store)
+    if band <= rows:
+        return rows - rows % band
+    return math.ceil(band / math.ceil(band * row_bytes / LARGEST_BAND))
+
+
+def _page_in(block: Array) -> None:
+    """Reads a value from each page, so that the threads of the kernels do not wait for the disk."""
+    steps = (max(mmap.PAGESIZE // max(abs(stride), 1), 1) for stride in block.strides)
+    block[tuple(slice(None, None, step) for step in steps)].any()
+
+
+class Store(Source):
+    """It also takes a matrix in memory, for work whose result must come in blocks."""
+
+    def __init__(self, store: Any, name: str) -> None:
+        rows, features = map(int, store.shape)
+        is_sparse, row_bytes = isinstance(store, Sparse), features * store.dtype.itemsize
+        super().__init__(features, store.dtype, is_sparse, name)
+        self._store = store.to_scipy().tocsr() if is_sparse else store
+        self.known_rows, self._step = rows, _block_rows(store, row_bytes)
+
+    @property
+    def is_one_block(self) -> bool:
+        return self.known_rows <= self._step
+
+    def read(self, first: int = 0) -> Stored:
+        block = self._store[first : min(first + self._step, self.known_rows)]
+        if isinstance(self._store, np.ndarray):
+            _page_in(block)
+        elif hasattr(block, "load"):
+            block = block.load()  # xarray's slices are lazy too.
+        return block  # type: ignore[no-any-return]
+
+    def results(self, work: Work[Result], weights: Array | None = None) -> Iterator[Any]:
+        task, firsts = BlockTask(work, self), range(0, self.known_rows, self._step)
+        tasks = (
+            functools.partial(
+                task,
+                self.read(first),
+                number,
+                first,
+                None if weights is None else weights[first : first + self._step],
+            )
+            for number, first in enumerate(firsts)
+        )
+        if bar := _progress.current.bar:
+            bar.begin_pass(self.known_rows, "rows")
+        for result, first in zip(overlapped(tasks), firsts, strict=True):
+            if bar:
+                bar.advance(min(self._step, self.known_rows - first))
+            yield result
+
+    def reduce(
+        self, work: Work[Result | None], merge: Merge[Result], weights: Array | None = None
+    ) -> Result | None:
+        parts = self.results(work, weights)
+
+        def take(count: int) -> Result | None:
+            if count <= GROUP:
+                return merged(merge, itertools.islice(parts, count))
+            size = max(math.ceil(count / GROUP), GROUP)
+            return merged(merge, (take(min(size, count - x)) for x in range(0, count, size)))
+
+        return take(math.ceil(self.known_rows / self._step))
