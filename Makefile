@@ -13,6 +13,7 @@ unexport PYTHONDONTWRITEBYTECODE
 INSTRUCTION_SETS ?= all
 BUILD := build/dev
 TEST_GROUP := test
+BENCH_GROUP := bench
 SANITIZERS :=
 PYTEST_ENV :=
 SKIPPED :=
@@ -55,7 +56,7 @@ sanitized = SEMIAXIS_NATIVE_ONLY=1 PYTEST_ADDOPTS="--capture=sys --max-worker-re
     LD_PRELOAD="$(shell $(CXX) -print-file-name=$(1)) $(shell $(CXX) -print-file-name=libstdc++.so)"
 
 test-asan:
-	+$(call apart,asan) SANITIZERS=address,undefined,float-cast-overflow test \
+	+$(call apart,asan) SANITIZERS=address,undefined,float-cast-overflow TEST_GROUP=test-core test \
 	    PYTEST_ENV='$(call sanitized,libasan.so) ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1'
 
 # The shadow memory of the largest inputs would take tens of gigabytes, and importing Polars crashes.
@@ -92,7 +93,7 @@ list-wheels: $(VENV)/has-release
 	for platform in linux macos windows; do \
 	    $(BIN)/cibuildwheel --print-build-identifiers --platform $$platform || exit; done
 
-bench: install $(VENV)/has-test
+bench: install $(VENV)/has-$(BENCH_GROUP)
 	$(BIN)/python -m pytest bench -q --benchmark-columns=min,median,rounds --benchmark-sort=min \
 	    --benchmark-min-rounds=3 --benchmark-max-time=0.3 $(PYTEST_ARGS)
 
@@ -126,7 +127,7 @@ $(VENV)/has-semiaxis-$(INSTRUCTION_SETS): $(VENV)/has-build $(INPUTS)
 	SEMIAXIS_REQUIRE_NATIVE=1 $(PIP) --editable . $(BUILD_OPTIONS)
 	touch $@
 
-GROUPS := build demo test test-core lint release
+GROUPS := build demo test test-core bench lint release
 $(addprefix $(VENV)/has-,$(GROUPS)): $(VENV)/has-%: pyproject.toml | $(VENV)/pyvenv.cfg
 	$(PIP) --group $*
 	touch $@

@@ -1,7 +1,7 @@
 """The examples in the docstrings and the documentation run, and print what they show."""
 
 import doctest
-import importlib
+import importlib.util
 import pkgutil
 from pathlib import Path
 
@@ -15,6 +15,7 @@ MODULES = [
     module.name
     for module in pkgutil.walk_packages(semiaxis.__path__, "semiaxis.")
     if not module.name.startswith("semiaxis._backend._")
+    and (importlib.util.find_spec("dask") or not module.name.endswith("dask_source"))
 ]
 PAGES = [
     page

@@ -25,6 +25,8 @@ FAN_IN = 8
 # Blocks whose results are brought to the caller at a time.
 WAVE = 32
 
+NO_WARNING_OF_SIZE = {"distributed.admin.large-graph-warning-threshold": "1 PB"}
+
 
 def _attempt(task: BlockTask[Result], *block: Any) -> Result | ValueError | None:
     """Bad input comes back as a result, so that the first is reported and not the quickest."""
@@ -97,7 +99,7 @@ class DaskSource(Source):
     is_lazy = True
 
     def __init__(self, collection: Any, name: str, least_rows: int) -> None:
-        self._least_rows, self._lengths = least_rows, list[int]()
+        self._least_rows, self._lengths, self._passes = least_rows, list[int](), 0
         if isinstance(collection, dask.array.Array) and collection.ndim == 2:
             collection = _in_whole_rows(collection)
             require_real(collection, name)
@@ -156,7 +158,10 @@ class DaskSource(Source):
         merge_group = dask.delayed(functools.partial(_merge_group, merge), name="merge")
         while len(level) > 1:
             level = [merge_group(*level[i : i + FAN_IN]) for i in range(0, len(level), FAN_IN)]
-        result: Result | None = _checked(_compute(level, leaves)[0])
+        # The first pass warns of data in the graph. Later ones have our own vectors in it.
+        with dask.config.set(NO_WARNING_OF_SIZE if self._passes else {}):
+            result: Result | None = _checked(_compute(level, leaves)[0])
+        self._passes += 1
         return result
 
     def results(self, work: Work[Result], weights: Array | None = None) -> Iterator[Result]:
