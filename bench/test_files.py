@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -61,13 +62,17 @@ def write(path, kind, block, repeats):
         store.file.close()
 
 
+def timed(path, kind, call):
+    program = PROGRAM.format(path=str(path), setup=OPENERS[kind], call=call)
+    return json.loads(subprocess.check_output([sys.executable, "-c", program]))
+
+
 def from_cold(path, kind, call):
     for file in (x for x in (path, *path.rglob("*")) if x.is_file()):
         with open(file, "rb") as stream:
             os.fsync(stream.fileno())
             os.posix_fadvise(stream.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-    program = PROGRAM.format(path=str(path), setup=OPENERS[kind], call=call)
-    return json.loads(subprocess.check_output([sys.executable, "-c", program]))
+    return timed(path, kind, call)
 
 
 @pytest.mark.parametrize(
@@ -89,13 +94,39 @@ def test_a_fit_from_the_disk(pytestconfig, tmp_path, report, kind, d, gigabytes)
         reading = min(from_cold(path, kind, READERS[kind])[0] for _ in range(1 if quick else 3))
         call = "sx.PCA(10).fit(X).singular_values_"
         fits = [from_cold(path, kind, call) for _ in range(1 if quick else 3)]
+        cached = min(timed(path, kind, call)[0] for _ in range(1 if quick else 2))
     finally:
         subprocess.run(["rm", "-r", path], check=True)
     seconds, megabytes = min(fit[0] for fit in fits), max(fit[1] for fit in fits)
     report(
         "PCA(10).fit on a float32 file",
         f"{kind:5}{repeats * len(block):>11,} x {d}  fit {seconds:6.2f} s  "
-        f"reading alone {reading:6.2f} s  private memory {megabytes:4.0f} MB",
+        f"reading alone {reading:6.2f} s  from the cache {cached:6.2f} s  private memory {megabytes:4.0f} MB",
     )
     assert_allclose(fits[0][2], sx.PCA(10).fit(block).singular_values_ * repeats**0.5, rtol=2e-5)
     assert megabytes < 300
+
+
+@pytest.mark.parametrize("speed", [0.5, 1, 2])
+def test_waiting_for_a_slow_store_overlaps_the_work(rows, report, speed):
+    """``speed`` is that of reading, over that of the kernel."""
+    block, blocks = with_decay(84_000, 100, "typical", "float32"), 30 * rows(10**4) // 10**4
+
+    class Slow:
+        shape, dtype, delay = (blocks * len(block), 100), block.dtype, 0
+
+        def __getitem__(self, rows):
+            time.sleep(self.delay * (rows.stop - rows.start) / self.shape[0])
+            return block[: rows.stop - rows.start]
+
+    def seconds():
+        start = time.perf_counter()
+        assert sx.PCA(10).fit(Slow()).n_samples_ == Slow.shape[0]
+        return time.perf_counter() - start
+
+    computing = min(seconds() for _ in range(3))
+    Slow.delay = computing / speed
+    both = min(seconds() for _ in range(3))
+    report(
+        "a store that waits", f"work {computing:.2f} s  wait {Slow.delay:.2f} s  fit {both:.2f} s"
+    )
