@@ -101,7 +101,7 @@ def test_a_fit_from_the_disk(pytestconfig, tmp_path, report, kind, d, gigabytes)
     report(
         "PCA(10).fit on a float32 file",
         f"{kind:5}{repeats * len(block):>11,} x {d}  fit {seconds:6.2f} s  "
-        f"reading alone {reading:6.2f} s  from the cache {cached:6.2f} s  private memory {megabytes:4.0f} MB",
+        f"reading alone {reading:6.2f} s  cached {cached:6.2f} s  private {megabytes:4.0f} MB",
     )
     assert_allclose(fits[0][2], sx.PCA(10).fit(block).singular_values_ * repeats**0.5, rtol=2e-5)
     assert megabytes < 300
@@ -117,7 +117,8 @@ def test_waiting_for_a_slow_store_overlaps_the_work(rows, report, speed):
 
         def __getitem__(self, rows):
             time.sleep(self.delay * (rows.stop - rows.start) / self.shape[0])
-            return block[: rows.stop - rows.start]
+            shift = rows.start // 80_000 % 2  # The same place twice would be copied.
+            return block[shift : shift + rows.stop - rows.start]
 
     def seconds():
         start = time.perf_counter()

@@ -75,6 +75,8 @@ def test_a_bad_batch_is_named_and_changes_nothing(container):
         ([FRAME, FRAME[list("abdc")]], "same order"),
         ([X, X[:, :3]], "3 features, but the first had 4\n.*batch 1"),
         ([X, X[0]], "2-D"),
+        ([X, (X, X[:, 0])], r"such as \(X, y\)"),
+        ([X * np.nan, X[:, :3]], "NaN at row 0"),
         ([X[:0]], "no samples"),
     ]:
         with pytest.raises(ValueError, match=cause):
@@ -86,6 +88,8 @@ def test_what_cannot_work_consumes_nothing_more():
     batches = from_one_buffer()
     with pytest.raises(TypeError, match="fit the batches"):
         sx.IncrementalPCA().fit_transform(batches)
+    with pytest.raises(TypeError, match="use IncrementalPCA"):
+        sx.PCA().fit(batches)
     with pytest.raises(sx.ParameterError, match="n_components"):
         sx.IncrementalPCA(5).fit(batches)
     assert len(list(batches)) == 29

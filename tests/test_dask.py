@@ -93,8 +93,32 @@ def test_a_lazy_frame_keeps_the_index():
     pd.testing.assert_frame_equal(model.transform(data).compute(), model.transform(data.compute()))
     with pytest.raises(ValueError, match="same order"):
         model.transform(data[list("bacdef")])
-    with pytest.raises(ValueError, match="Polars"):
-        model.set_output(transform="polars").transform(data)
+    for moved in (data.repartition(npartitions=2), data.sort_values("c"), data.shuffle("b")):
+        scores = model.transform(moved).compute().sort_index()
+        pd.testing.assert_frame_equal(scores, model.transform(data.compute()))
+    model.fit(X)
+    assert_allclose(model.transform(da.from_array(X, 99)).compute(), model.transform(X))
+    scores = model.set_output(transform="polars").transform(da.from_array(X, 99))
+    assert_allclose(scores.to_numpy(), model.transform(X).to_numpy())
+
+
+def test_each_partition_must_have_the_same_columns(tmp_path):
+    FRAME[:300].to_csv(tmp_path / "0.csv", index=False)
+    FRAME[300:][list("bacdef")].to_csv(tmp_path / "1.csv", index=False)
+    for call in (sx.PCA().fit, sx.IncrementalPCA().fit, sx.covariance):
+        with pytest.raises(ValueError, match="same order"):
+            call(dd.read_csv(tmp_path / "*.csv"))
+
+
+@pytest.mark.parametrize("shape", [(300, 5), (20, 300)])
+@pytest.mark.parametrize(("held", "declared"), [("f4", "i2"), ("f8", "i8"), (object, object)])
+@pytest.mark.parametrize("estimator", [sx.PCA, sx.IncrementalPCA])
+def test_the_values_count_and_not_the_declared_dtype(shape, held, declared, estimator):
+    values = correlated(*shape).astype(held)
+    data = da.from_array(values, (10, -1)).map_blocks(np.array, meta=np.empty((0, 0), declared))
+    model = estimator(3).fit(data)
+    assert_pca_contract(model, values.astype(float))
+    assert model.inverse_transform(da.ones(3)).shape == shape[1:]
 
 
 @pytest.mark.parametrize("solver", ["auto", "arpack"])
@@ -123,6 +147,8 @@ def test_bad_input_names_its_first_place():
     for wrong, cause in (data[0], "2-D"), (data[data[:, 0] < 0], "empty"), (data * 1j, "complex"):
         with pytest.raises(ValueError, match=cause):
             sx.PCA().fit(wrong)
+    with pytest.raises(ValueError, match="got a Dask Series"):
+        sx.PCA().fit(dd.from_pandas(FRAME, 2).a)
     with pytest.raises(TypeError, match="out must be"):
         sx.PCA().fit(X).transform(X, out=data)
 

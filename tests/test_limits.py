@@ -41,6 +41,7 @@ def eight_gigabytes(monkeypatch):
         (lambda: sx.PCA().fit(scipy.sparse.eye_array(100_000, format="csr")), "240.0"),
         (lambda: sx.truncated_svd(Unreadable(10**10, 9), 2), "320.0"),
         (lambda: sx.IncrementalPCA(max_rank=1000).fit(Unreadable(10**6, 10**7)), "640.0"),
+        (lambda: sx.IncrementalPCA(2).fit(Unreadable(10**6, 16_000)), "8.2"),
         (lambda: sx.PCA(2).fit(np.eye(3)).transform(zeros(10**10, 3)), "160.0"),
         (lambda: sx.PCA(2).fit(np.eye(3)).transform(Unreadable(10**10, 3)), "160.0"),
     ],

@@ -1,5 +1,6 @@
 """Memory maps and array stores, read in blocks, give the answer of the array in memory."""
 
+import gc
 import threading
 
 import numpy as np
@@ -181,6 +182,50 @@ def test_the_next_block_is_read_while_this_one_is_worked_on():
 
     source = stores.Store(Signalling(store._X), "X")
     assert all(source.results(lambda *_: was_read.wait(20)))
+
+
+def test_a_store_may_refill_one_buffer():
+    X, buffer = correlated(640, 4), np.empty((64, 4))
+
+    class Refilling(Sliced):
+        def __getitem__(self, rows):
+            buffer[:] = self._X[rows]
+            return buffer
+
+    blocks = stores.Store(Refilling(X), "X").results(lambda block, _: block)
+    assert_array_equal(np.concatenate(list(blocks)), X)
+
+
+def test_a_batch_that_is_a_store_is_read_before_the_next():
+    X = correlated(900, 4)
+
+    def batches():
+        for part in np.split(X, 3):
+            yield (store := Sliced(part))
+            assert (store.reads[-1][1], store.threads) == (300, {threading.get_ident()})
+
+    assert_pca_contract(sx.IncrementalPCA().fit(batches()), X)
+
+
+def test_no_thread_outlives_a_pass():
+    gc.disable()
+    try:
+        before = set(threading.enumerate())
+        sx.covariance(Sliced(correlated(900, 4)))
+        for thread in set(threading.enumerate()) - before:
+            thread.join(20)
+            assert not thread.is_alive()
+    finally:
+        gc.enable()
+
+
+def test_a_store_with_fewer_rows_than_it_says():
+    X = correlated(300, 4)
+    store, model, out = Sliced(X), sx.PCA().fit(X), np.zeros((400, 4))
+    store.shape = out.shape
+    with pytest.raises(ValueError, match=r"X\[256:320\] has the shape \(44, 4\)"):
+        model.transform(store, out=out)
+    assert_allclose(out[:256], model.transform(X[:256]))
 
 
 def test_the_thread_count_changes_no_bit(native_backend):

@@ -21,18 +21,10 @@
 namespace semiaxis::bindings {
 namespace {
 
-py::object bind_moments(const py::array& array, const py::object& weighting, bool cross,
-                        bool single, int threads) {
-  const View data = view_of(array);
+// `measure` fills the arrays, and returns their rounding if it can.
+template <class Measure>
+py::object measured(const View& data, bool cross, int threads, const Measure& measure) {
   require(data.rows > 0 && data.cols > 0, "the matrix is empty");
-  Weights weights;
-  py::array weight_values;
-  if (!weighting.is_none()) {
-    weight_values = weighting.attr("values");
-    weights = {view_of(weight_values, 1), weighting.attr("total").cast<double>(),
-               weighting.attr("largest").cast<double>()};
-    require(weights.values.rows == data.rows && weights.largest > 0, "the weights do not fit");
-  }
   const Index d = data.cols;
   Contiguous<double> scatter = cross ? Contiguous<double>({d, d}) : Contiguous<double>(d);
   Contiguous<double> mean(d);
@@ -42,11 +34,8 @@ py::object bind_moments(const py::array& array, const py::object& weighting, boo
                        mean_low.mutable_data(),
                        exponents.data(),
                        {scatter.mutable_data(), cross ? d : 1, d, d}};
-  const Weights* given = weighting.is_none() ? nullptr : &weights;
   std::optional<double> rounding;
-  run_released(threads, [&] {
-    rounding = (single ? moments<float> : moments<double>)(data, given, result);
-  });
+  run_released(threads, [&] { rounding = measure(result); });
   if (!rounding) return py::none();
 
   const bool rescaled =
@@ -54,6 +43,33 @@ py::object bind_moments(const py::array& array, const py::object& weighting, boo
   return py::make_tuple(mean, mean_low,
                         rescaled ? py::object(Contiguous<int>(d, exponents.data())) : py::none(),
                         scatter, *rounding);
+}
+
+py::object bind_moments(const py::array& array, const py::object& weighting, bool cross,
+                        bool single, int threads) {
+  const View data = view_of(array);
+  Weights weights;
+  py::array weight_values;
+  if (!weighting.is_none()) {
+    weight_values = weighting.attr("values");
+    weights = {view_of(weight_values, 1), weighting.attr("total").cast<double>(),
+               weighting.attr("largest").cast<double>()};
+    require(weights.values.rows == data.rows && weights.largest > 0, "the weights do not fit");
+  }
+  const Weights* given = weighting.is_none() ? nullptr : &weights;
+  return measured(data, cross, threads, [&](const Moments& result) {
+    return (single ? moments<float> : moments<double>)(data, given, result);
+  });
+}
+
+py::object bind_noisy_moments(const py::array& array, std::uint32_t first_row, int threads) {
+  const View data = view_of(array);
+  Contiguous<double> steps(data.cols);
+  double* target = steps.mutable_data();
+  const py::object parts = measured(data, true, threads, [&](const Moments& result) {
+    return noisy_moments(data, first_row, result, target);
+  });
+  return parts.is_none() ? parts : py::object(py::make_tuple(parts, steps));
 }
 
 py::tuple bind_row_gram(const py::tuple& parts, bool single, int threads) {
@@ -239,6 +255,7 @@ PYBIND11_MODULE(SEMIAXIS_MODULE, module, py::mod_gil_not_used()) {
   py::register_local_exception_translator(translate_errors);
   module.def("describe", build_description);
   module.def("moments", bind_moments);
+  module.def("noisy_moments", bind_noisy_moments);
   module.def("row_gram", bind_row_gram);
   module.def("eigh", bind_eigh);
   module.def("svd", bind_svd);

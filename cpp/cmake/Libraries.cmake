@@ -50,6 +50,13 @@ foreach(set IN LISTS instruction_sets)
                         INTERFACE_SEMIAXIS_INSTRUCTION_SET ${set}
                         COMPATIBLE_INTERFACE_STRING SEMIAXIS_INSTRUCTION_SET)
 endforeach()
+if(TARGET semiaxis_core_avx512 AND NOT MSVC)
+  set(vnni_source cpp/kernels/vnni/short_tiles.cpp)
+  target_sources(semiaxis_core_avx512 PRIVATE ${vnni_source})
+  set_source_files_properties(${vnni_source} PROPERTIES COMPILE_OPTIONS -mavx512vnni
+                              SKIP_PRECOMPILE_HEADERS ON)
+  target_compile_definitions(semiaxis_core_avx512 PRIVATE SEMIAXIS_WITH_VNNI)
+endif()
 list(GET instruction_sets 0 narrowest_set)
 add_library(semiaxis::core ALIAS semiaxis_core_${narrowest_set})
 

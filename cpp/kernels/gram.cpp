@@ -1,38 +1,16 @@
 #include "kernels/gram.hpp"
 
 #include <algorithm>
-#include <array>
 
-#include "kernels/read_ahead.hpp"
-#include "kernels/tile.hpp"
+#include "kernels/gram_tiles.hpp"
 
 namespace semiaxis {
 namespace {
 
-template <class T, Index kRows, Index kVectors>
-SEMIAXIS_FLATTEN void add_gram_tile(const T* left, const T* right, Index strip_stride, Index depth,
-                                    double* sums, Index sums_stride, ReadAhead& read_ahead,
-                                    T* total) {
-  constexpr Index kWidth = kLanes<T>;
-  const auto left_at = [=](Index i, Index k) {
-    return left[i / kWidth * strip_stride + k * kWidth + i % kWidth];
-  };
-  const auto right_at = [=](Index k, Index v) {
-    return Vec<T>::load(right + v * strip_stride + k * kWidth);
-  };
-  for (Index first = 0; first < depth; first += tuning::kGramRun<T>) {
-    const Range run = Range{0, depth}.part(first, tuning::kGramRun<T>);
-    multiply_tile<T, kRows, kVectors>(run, left_at, right_at, read_ahead,
-                                      [&](Index i, Index v, Vec<T> sum) {
-                                        T* earlier = total + (i * kVectors + v) * kWidth;
-                                        if (first > 0) sum = sum + Vec<T>::load(earlier);
-                                        if (run.end() < depth) {
-                                          sum.store(earlier);
-                                        } else {
-                                          add_to_doubles(sum, sums + i * sums_stride + v * kWidth);
-                                        }
-                                      });
-  }
+template <Index kRows, Index kVectors, class T>
+SEMIAXIS_FLATTEN void add_float_tile(const GramTile<T>& tile) {
+  add_gram_tile<FloatProduct<T>, kRows, kVectors>(
+      tile, [](Index /*row*/, Index /*vector*/, Vec<T> sum) { return sum; });
 }
 
 // A running sum in double for each lane of a vector of T.
@@ -103,28 +81,10 @@ SEMIAXIS_FLATTEN void add_totals(const Panel<T>& panel, const T* row_factors,
 template <class T>
 void add_gram(const Panel<T>& left, const Panel<T>& right, Rows<double> sums,
               const View& upcoming) {
-  constexpr Index kWidth = kLanes<T>;
-  const bool triangular = left.strips.data == right.strips.data;
-  const Index strips = ceil_div(right.cols, kWidth);
-  const Index tiles = ceil_div(left.cols, tuning::kTileRows) *
-                      ceil_div(strips, tuning::kTileVectors) / (triangular ? 2 : 1);
-  ReadAhead read_ahead(upcoming, tiles * left.rows);
-  alignas(kCacheLine) std::array<T, tuning::kTileRows * tuning::kTileVectors * kWidth> total;
-
-  // The strips of `right` stay in the first-level cache while those of `left` stream past.
-  for (Index strip = 0; strip < strips; strip += tuning::kTileVectors) {
-    const Index first_row = triangular ? round_down(strip * kWidth, tuning::kTileRows) : 0;
-    for (Index row = first_row; row < left.cols; row += tuning::kTileRows) {
-      const Index rows = std::min(tuning::kTileRows, left.cols - row);
-      const Index last_strip = triangular ? ceil_div(row + rows, kWidth) : strips;
-      with_tile_shape(rows, last_strip - strip, [&]<Index kRows, Index kVectors>() {
-        add_gram_tile<T, kRows, kVectors>(left.strips.at(0, row / kWidth) + row % kWidth,
-                                          right.strips.at(0, strip), left.strips.strip_stride,
-                                          left.rows, sums[row] + strip * kWidth, sums.stride,
-                                          read_ahead, total.data());
-      });
-    }
-  }
+  for_each_gram_tile(left, right, sums, upcoming,
+                     []<Index kRows, Index kVectors>(const GramTile<T>& tile) {
+                       add_float_tile<kRows, kVectors>(tile);
+                     });
 }
 
 template <class T>

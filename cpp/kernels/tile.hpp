@@ -9,20 +9,31 @@
 
 namespace semiaxis {
 
+template <class T>
+struct FloatProduct {
+  using Sum = Vec<T>;
+  static constexpr Index kRun = tuning::kGramRun<T>;
+
+  static SEMIAXIS_INLINE Sum zero() { return Sum::zero(); }
+  static SEMIAXIS_INLINE Vec<T> add(Vec<T> a, Vec<T> b, Vec<T> sum) { return mul_add(a, b, sum); }
+  static SEMIAXIS_INLINE Vec<T> value(Vec<T> sum) { return sum; }
+};
+
 // Calls `finish(i, v, sum)` with the sum over k in `depth` of left(i, k) * right(k, v), a scalar
 // times a vector. The sums are handed over one by one because GCC spills a tile that is returned.
-template <class T, Index kRows, Index kVectors, class Left, class Right, class Finish>
+template <class T, Index kRows, Index kVectors, class Product = FloatProduct<T>, class Left,
+          class Right, class Finish>
 SEMIAXIS_INLINE void multiply_tile(Range depth, const Left& left, const Right& right,
                                    ReadAhead& read_ahead, const Finish& finish) {
-  std::array<Vec<T>, kRows * kVectors> sums;
-  unrolled<kRows * kVectors>([&](auto entry) { sums[entry] = Vec<T>::zero(); });
+  std::array<typename Product::Sum, kRows * kVectors> sums;
+  unrolled<kRows * kVectors>([&](auto entry) { sums[entry] = Product::zero(); });
   const auto step = [&](Index k) {
     std::array<Vec<T>, kVectors> row;
     unrolled<kVectors>([&](auto v) { row[v] = right(k, v); });
     unrolled<kRows>([&](auto i) {
       const Vec<T> factor = Vec<T>::all(left(i, k));
       unrolled<kVectors>([&](auto v) {
-        sums[i * kVectors + v] = mul_add(factor, row[v], sums[i * kVectors + v]);
+        sums[i * kVectors + v] = Product::add(factor, row[v], sums[i * kVectors + v]);
       });
     });
   };
@@ -34,7 +45,7 @@ SEMIAXIS_INLINE void multiply_tile(Range depth, const Left& left, const Right& r
   }
   for (; k < depth.end(); ++k) step(k);
   unrolled<kRows * kVectors>(
-      [&](auto entry) { finish(entry / kVectors, entry % kVectors, sums[entry]); });
+      [&](auto entry) { finish(entry / kVectors, entry % kVectors, Product::value(sums[entry])); });
 }
 
 // Calls `kernel<kVectors>()` for the widest compiled tile of at most `vectors` vectors.

@@ -40,11 +40,21 @@ inline constexpr Index kGramNarrow = 256 / sizeof(T);
 template <class T>
 inline constexpr Index kGramRun = std::is_same_v<T, float> ? 64 : 128;
 
+// 16-bit products: rows summed in one register, which sets how finely values are rounded, and the
+// least rows in a task.
+inline constexpr Index kShortRun = 64;
+inline constexpr Index kShortTaskMinRows = 512;
+
 // Gram tasks: enough of them for many cores, each long enough to repay adding up its result.
 inline constexpr Index kGramTasks = 128;
 inline constexpr double kGramTaskMinWork = 3e5;
 inline constexpr Index kGramTaskMinRows = 384;
 inline constexpr Index kGramTaskMaxRows = 16384;
+
+// Columns are split once there are this many times fewer tasks than wanted. Each block of them is
+// packed again, which costs 16-bit products more.
+inline constexpr Index kGramSpareTasks = 8;
+inline constexpr Index kShortSpareTasks = 16;
 
 // General products: the block of the left operand that is packed at a time.
 inline constexpr Index kProductRows = 96;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/short_gram.hpp"
 #include "solvers/shift.hpp"
 #include "solvers/sweep.hpp"
 #include "solvers/triangle.hpp"
@@ -38,14 +39,30 @@ class MomentsPass {
     for (Index j = 0; j < data.cols; ++j) shift(j) = static_cast<T>(shift(j));
   }
 
-  double run() {
+  std::optional<double> complete(const Noisy* noisy) {
+    for (int passes = 1;; ++passes) {
+      const double rounding = run(noisy);
+      if (rescale_columns()) continue;  // At most once for each column.
+      if (!sums_are_finite()) return std::nullopt;
+      if (passes >= kMostPasses || !has_poor_shift()) {
+        finish();
+        return rounding;
+      }
+      shift_to_means();
+    }
+  }
+
+  double largest_step(Index j) { return totals_.steps()[j] / unit(j); }
+
+ private:
+  double run(const Noisy* noisy) {
     FeatureMap<T> map(data_.cols);
     for (Index j = 0; j < data_.cols; ++j) map.set(j, unit(j), shift(j), 0, 1);
     totals_ = Totals(data_.cols);
     if (cross_) clear_lower(result_.scatter);
     const double rounding =
         sweep(Operand<T>{data_, &map}, weights_.values.rows != 0 ? &weights_ : nullptr,
-              cross_ ? result_.scatter : Rows<double>{}, &totals_);
+              cross_ ? result_.scatter : Rows<double>{}, &totals_, noisy);
     for (Index j = 0; cross_ && j < data_.cols; ++j) totals_.squares()[j] = result_.scatter[j][j];
     return rounding;
   }
@@ -103,7 +120,6 @@ class MomentsPass {
     }
   }
 
- private:
   // Until `finish`, the place of the mean holds the shift, in the column's unit.
   [[nodiscard]] double& shift(Index j) const { return result_.mean[j]; }
   [[nodiscard]] double unit(Index j) const {
@@ -124,17 +140,17 @@ class MomentsPass {
 
 template <class T>
 std::optional<double> moments(const View& data, const Weights* weights, const Moments& result) {
-  MomentsPass<T> pass(data, weights, result);
-  for (int passes = 1;; ++passes) {
-    const double rounding = pass.run();
-    if (pass.rescale_columns()) continue;  // At most once for each column.
-    if (!pass.sums_are_finite()) return std::nullopt;
-    if (passes >= kMostPasses || !pass.has_poor_shift()) {
-      pass.finish();
-      return rounding;
-    }
-    pass.shift_to_means();
-  }
+  return MomentsPass<T>(data, weights, result).complete(nullptr);
+}
+
+std::optional<double> noisy_moments(const View& data, Index first_row, const Moments& result,
+                                    double* steps) {
+  if (!kHasShortProducts) return std::nullopt;
+  MomentsPass<float> pass(data, nullptr, result);
+  const Noisy noisy{first_row};
+  const std::optional<double> rounding = pass.complete(&noisy);
+  for (Index j = 0; j < data.cols; ++j) steps[j] = pass.largest_step(j);
+  return rounding;
 }
 
 template std::optional<double> moments<float>(const View&, const Weights*, const Moments&);

@@ -30,4 +30,9 @@ struct Moments {
 template <class T>
 std::optional<double> moments(const View& data, const Weights* weights, const Moments& result);
 
+// The same from 16-bit products, as `Noisy` describes them, of which `steps` gets the largest for
+// each column. It returns nothing where the processor gains nothing by them, too.
+std::optional<double> noisy_moments(const View& data, Index first_row, const Moments& result,
+                                    double* steps);
+
 }  // namespace semiaxis

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "kernels/short_gram.hpp"
 #include "kernels/vector_ops.hpp"
 #include "runtime/convert.hpp"
 #include "runtime/matrix.hpp"
@@ -21,13 +22,15 @@ template <class T>
 class Worker {
  public:
   Worker(const Operand<T>& operand, const SampleWeights* weights, const SweepPlan<T>& plan,
-         bool with_gram)
+         bool with_gram, const Noisy* noisy)
       : operand_(operand),
         weights_(weights),
+        noisy_(noisy),
         depth_(plan.depth),
         panel_size_(Strips<T>::contiguous_size(depth_, plan.block_cols)),
         panels_(panel_size_ * (plan.block_cols < operand.view.cols ? 2 : 1)),
         sums_(with_gram ? plan.block_cols : 0, plan.block_cols),
+        rounded_(noisy != nullptr ? 6 : 0, round_up(plan.block_cols, kLanes<float>)),
         totals_(0),
         left_dither_(plan.block_cols),
         right_dither_(plan.block_cols) {
@@ -57,7 +60,7 @@ class Worker {
           rows.end() < chunk.end()
               ? operand_.view.block(chunk.part(offset + depth_, depth_), left_cols)
               : View{};
-      if (with_totals) {
+      if (with_totals && noisy_ == nullptr) {
         add_column_totals(
             left, factors,
             {totals_.sums(), sums_.rows == 0 ? totals_.squares() : nullptr, totals_.peaks()},
@@ -66,7 +69,12 @@ class Worker {
       if (sums_.rows == 0) continue;
       const Panel<T> right =
           diagonal ? left : pack_panel(rows, right_cols, {factors, right_dither_.factors()}, 1);
-      add_gram(left, right, sums_, upcoming);
+      if (noisy_ == nullptr) {
+        add_gram(left, right, sums_, upcoming);
+      } else if constexpr (std::is_same_v<T, float> && kHasShortProducts) {
+        const Index seed = (noisy_->first_row + rows.start) * operand_.view.cols;
+        add_noisy_gram(left, seed + left_cols.start, right, seed + right_cols.start, upcoming);
+      }
     }
   }
 
@@ -90,10 +98,27 @@ class Worker {
       all.sums()[col] += totals_.sums()[j] * inverse;
       all.squares()[col] += totals_.squares()[j] * inverse * inverse;
       all.peaks()[col] = std::max(all.peaks()[col], totals_.peaks()[j] * inverse);
+      all.steps()[col] = std::max(all.steps()[col], totals_.steps()[j] * inverse);
     }
   }
 
  private:
+  // A column gets the same noise in every block of the result, since it has the same seed.
+  void add_noisy_gram(const Panel<T>& left, Index left_seed, const Panel<T>& right,
+                      Index right_seed, const View& upcoming) {
+    const Rounded down{rounded_[0], rounded_[1], rounded_[2]};
+    const Rounded across{rounded_[3], rounded_[4], rounded_[5]};
+    const ShortPanel shorts = round_to_shorts(left, left_seed, down);
+    const bool diagonal = left_seed == right_seed;
+    add_short_gram(shorts, diagonal ? shorts : round_to_shorts(right, right_seed, across), sums_,
+                   upcoming);
+    for (Index j = 0; diagonal && j < left.cols; ++j) {
+      totals_.peaks()[j] = std::max<double>(totals_.peaks()[j], down.peaks[j]);
+      totals_.sums()[j] += down.sums[j];
+      totals_.steps()[j] = std::max<double>(totals_.steps()[j], down.steps[j]);
+    }
+  }
+
   Panel<T> pack_panel(Range rows, Range cols, Factors<T> factors, Index number) {
     const Panel<T> panel{Strips<T>::contiguous(panels_.data() + number * panel_size_, depth_),
                          rows.size, cols.size};
@@ -112,12 +137,14 @@ class Worker {
 
   const Operand<T>& operand_;
   const SampleWeights* weights_;
+  const Noisy* noisy_;
   Index depth_;
   Index panel_size_;
   Buffer<T> panels_;
   Buffer<T> factors_;
   Buffer<double> block_weights_;
   Matrix<double> sums_;
+  Matrix<float> rounded_;
   Totals totals_;
   Dither<T> left_dither_;
   Dither<T> right_dither_;
@@ -125,11 +152,12 @@ class Worker {
 
 // The roundings that a term meets in T shrink with the concentration; those between chunks do not.
 template <class T>
-double rounding_bound(const SweepPlan<T>& plan, double concentration) {
+double rounding_bound(const SweepPlan<T>& plan, bool is_noisy, double concentration) {
   constexpr Index kInPacking = 8;
   constexpr double kDouble = std::numeric_limits<double>::epsilon() / 2;
-  const Index in_registers =
-      std::min(plan.depth, tuning::kGramRun<T>) + plan.depth / tuning::kGramRun<T>;
+  constexpr Index kInScaling = 8;  // Sums of integers are exact.
+  const Index run = is_noisy ? tuning::kShortRun : tuning::kGramRun<T>;
+  const Index in_registers = (is_noisy ? kInScaling : std::min(plan.depth, run)) + plan.depth / run;
   const double in_chunk =
       work_of(in_registers + kInPacking) * (std::numeric_limits<T>::epsilon() / 2) +
       work_of(plan.chunk_rows / plan.depth) * kDouble;
@@ -140,11 +168,11 @@ double rounding_bound(const SweepPlan<T>& plan, double concentration) {
 
 template <class T>
 double sweep(const Operand<T>& operand, const SampleWeights* weights, Rows<double> gram,
-             Totals* totals) {
+             Totals* totals, const Noisy* noisy) {
   const View& view = operand.view;
   if (view.rows == 0 || view.cols == 0) return 0;
   const bool with_gram = gram.rows != 0;
-  const SweepPlan<T> plan(view.rows, view.cols, with_gram);
+  const SweepPlan<T> plan(view.rows, view.cols, with_gram, noisy != nullptr);
   const auto blocks = static_cast<Index>(plan.blocks.size());
   const int threads = threads_for(plan.chunks * blocks, plan.work);
   std::vector<std::optional<Worker<T>>> workers(threads);
@@ -159,7 +187,7 @@ double sweep(const Operand<T>& operand, const SampleWeights* weights, Rows<doubl
     const Range right_cols = piece(view.cols, plan.block_cols, j);
     const bool with_totals = totals != nullptr && i == j;
     auto& slot = workers[seat];
-    Worker<T>& worker = slot ? *slot : slot.emplace(operand, weights, plan, with_gram);
+    Worker<T>& worker = slot ? *slot : slot.emplace(operand, weights, plan, with_gram, noisy);
     worker.sum_chunk(piece(view.rows, plan.chunk_rows, chunk), left_cols, right_cols, with_totals);
     const Rows<double> share =
         worker.undithered_gram(with_gram ? left_cols.size : 0, right_cols.size, i == j);
@@ -180,10 +208,12 @@ double sweep(const Operand<T>& operand, const SampleWeights* weights, Rows<doubl
     const Range cols = Range{0, view.cols}.part(first, plan.block_cols);
     whole.add(gram.block(cols, cols), first);
   }
-  return rounding_bound(plan, parts.relative_to(whole));
+  return rounding_bound(plan, noisy != nullptr, parts.relative_to(whole));
 }
 
-template double sweep(const Operand<float>&, const SampleWeights*, Rows<double>, Totals*);
-template double sweep(const Operand<double>&, const SampleWeights*, Rows<double>, Totals*);
+template double sweep(const Operand<float>&, const SampleWeights*, Rows<double>, Totals*,
+                      const Noisy*);
+template double sweep(const Operand<double>&, const SampleWeights*, Rows<double>, Totals*,
+                      const Noisy*);
 
 }  // namespace semiaxis

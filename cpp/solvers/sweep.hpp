@@ -15,13 +15,21 @@ struct SampleWeights {
   double unit = 1;
 };
 
+// Asks for the sums of the data rounded to 16 bits, as kernels/short_gram.hpp describes. It needs
+// floats, a Gram matrix and totals, and no weights.
+struct Noisy {
+  Index first_row;  // Rows with different numbers get independent noise.
+};
+
 class Totals {
  public:
-  explicit Totals(Index cols) : stride_(round_up(cols, kLanes<float>)), values_(3 * stride_, 0.0) {}
+  explicit Totals(Index cols) : stride_(round_up(cols, kLanes<float>)), values_(4 * stride_, 0.0) {}
 
   [[nodiscard]] double* sums() { return values_.data(); }
   [[nodiscard]] double* squares() { return values_.data() + stride_; }
   [[nodiscard]] double* peaks() { return values_.data() + 2 * stride_; }
+  // With `Noisy`, the largest step that each column was rounded to.
+  [[nodiscard]] double* steps() { return values_.data() + 3 * stride_; }
 
  private:
   Index stride_;
@@ -36,6 +44,6 @@ class Totals {
 // an entry may be, relative to its terms.
 template <class T>
 double sweep(const Operand<T>& operand, const SampleWeights* weights, Rows<double> gram,
-             Totals* totals);
+             Totals* totals, const Noisy* noisy = nullptr);
 
 }  // namespace semiaxis

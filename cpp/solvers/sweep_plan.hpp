@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 #include <vector>
 
@@ -20,11 +21,15 @@ struct SweepPlan {
   std::vector<std::pair<Index, Index>> blocks;  // Of the lower triangle.
   double work = 0;
 
-  SweepPlan(Index rows, Index cols, bool with_gram) {
+  SweepPlan(Index rows, Index cols, bool with_gram, bool is_noisy) {
     work = work_of(rows, cols, (with_gram ? cols / 2 : 0) + tuning::kReadCost);
     const auto tasks = static_cast<Index>(
         std::clamp(work / tuning::kGramTaskMinWork, 1.0, static_cast<double>(tuning::kGramTasks)));
-    const Index most_chunks = std::max<Index>(1, rows / tuning::kGramTaskMinRows);
+    const Index most_chunks = std::max<Index>(
+        1, is_noisy
+               ? static_cast<Index>(std::bit_floor<std::size_t>(rows / tuning::kShortTaskMinRows))
+               : rows / tuning::kGramTaskMinRows);
+    const Index spare = is_noisy ? tuning::kShortSpareTasks : tuning::kGramSpareTasks;
     const auto count_blocks = [&] {
       const Index across = ceil_div(cols, block_cols);
       return with_gram ? across * (across + 1) / 2 : across;
@@ -34,7 +39,7 @@ struct SweepPlan {
     do {
       block_cols = even_piece(cols, limit, kColumnStep);
       limit /= 2;
-    } while (limit >= tuning::kGramMinColumns && most_chunks * count_blocks() * 8 < tasks);
+    } while (limit >= tuning::kGramMinColumns && most_chunks * count_blocks() * spare < tasks);
 
     const Index wanted = std::min(most_chunks, ceil_div(tasks, count_blocks()));
     chunk_rows =

@@ -5,6 +5,7 @@ _backend: Backend
 
 describe = _backend.describe
 moments = _backend.moments
+noisy_moments = _backend.noisy_moments
 row_gram = _backend.row_gram
 eigh = _backend.eigh
 svd = _backend.svd

@@ -30,5 +30,5 @@ def require_memory(needed: float, what: str, remedy: str) -> None:
 
 def require_result_memory(rows: int, columns: int, itemsize: int) -> None:
     if (needed := rows * columns * itemsize) > LEAST_CHECKED:
-        remedy = "transform can write into a file or a store, given as out"
+        remedy = "take fewer rows at a time, or give transform a file or a store as out"
         require_memory(needed, f"a result of {rows} x {columns}", remedy)

@@ -42,6 +42,15 @@ class Backend(Protocol):
         independent, even where two columns are equal.
         """
 
+    def noisy_moments(
+        self, data: Array, first_row: int, threads: int, /
+    ) -> tuple[tuple[Array, Array, Array | None, Array, float], Array] | None:
+        """The `moments`, with products, of float32 data that is rounded at random, and the steps.
+
+        Each value goes to a multiple of at most its column's step, and is right on average. Rows
+        with different numbers round independently. None may also mean that this is no quicker.
+        """
+
     def row_gram(self, operand: Operand, single: bool, threads: int, /) -> tuple[Array, float]:
         """``Z @ Z.T`` in float64, and its ``rounding`` as for `moments`."""
 

@@ -16,7 +16,7 @@ from .matrices import (
 from .operators import LinearMap, is_operator
 from .overlap import overlapped
 from .parameters import BY_CONTRACT, Stopping, as_choice, as_flag, as_integer, as_real, as_stopping
-from .sources import Data, Source, feature_count, holds_sparse, located, values_of
+from .sources import Data, Source, Work, feature_count, holds_sparse, located, merged, values_of
 from .stores import Store
 from .weights import are_counts, as_weights, has_weight, repeated_rows, weights_of_block
 
@@ -31,6 +31,7 @@ __all__ = [
     "Stopping",
     "Store",
     "Stored",
+    "Work",
     "are_counts",
     "as_array",
     "as_choice",
@@ -51,6 +52,7 @@ __all__ = [
     "is_batches",
     "is_operator",
     "located",
+    "merged",
     "name_column",
     "non_finite_error",
     "overlapped",

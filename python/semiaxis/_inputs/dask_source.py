@@ -15,6 +15,7 @@ import numpy as np
 
 from .. import _progress
 from .._precision import Array
+from .frames import text_labels
 from .matrices import as_matrix, require_real, require_shape
 from .sources import BlockTask, Merge, Result, Source, Work, merged
 from .sparse import is_sparse
@@ -77,9 +78,13 @@ def _compute(outputs: list[Any], steps: list[Any]) -> list[Any]:
     from distributed import as_completed
 
     futures = client.compute(outputs + marks)
-    for _ in as_completed(futures[len(outputs) :], loop=client.loop):
-        bar.advance(1)
-    return list(client.gather(futures[: len(outputs)]))
+    try:
+        for _ in as_completed(futures[len(outputs) :], loop=client.loop):
+            bar.advance(1)
+        return list(client.gather(futures[: len(outputs)]))
+    except BaseException:
+        client.cancel(futures)
+        raise
 
 
 def _in_whole_rows(array: Any) -> Any:
@@ -95,6 +100,11 @@ def _mapped(rows: Any, task: BlockTask[Array], empty: Array, starts: Any, block_
     return empty if result is None else result.astype(empty.dtype, copy=False)
 
 
+def _framed(rows: Any, function: Any, names: list[str], partition_info: Any) -> Any:
+    scores = function(rows, starts=None, block_id=(partition_info["number"],))
+    return type(rows)(scores, rows.index, names)
+
+
 class DaskSource(Source):
     is_lazy = True
 
@@ -102,15 +112,22 @@ class DaskSource(Source):
         self._least_rows, self._lengths, self._passes = least_rows, list[int](), 0
         if isinstance(collection, dask.array.Array) and collection.ndim == 2:
             collection = _in_whole_rows(collection)
-            require_real(collection, name)
             features, dtype = collection.shape[1], collection.dtype
+            if dtype.kind == "O":  # Each block is converted as it is read.
+                dtype = np.dtype(np.float64)
+            else:
+                require_real(collection, name)
             self._lengths = [] if math.isnan(collection.shape[0]) else list(collection.chunks[0])
-        elif hasattr(type(collection), "columns"):
-            features = len(collection.columns)
+        elif getattr(collection, "ndim", None) == 2:
+            features, self.labels = len(collection.columns), text_labels(collection)
             dtype = as_matrix(collection._meta, name, least_rows=0).dtype
         else:
+            shape = (
+                f" of shape {collection.shape}" if isinstance(collection, dask.array.Array) else ""
+            )
             raise ValueError(
-                f"{name} must be a 2-D Dask array or a Dask data frame; got {collection!r:.200}"
+                f"{name} must be a 2-D Dask array or a Dask data frame; "
+                f"got a Dask {type(collection).__name__}{shape}"
             )
         self.known_rows = sum(self._lengths)
         require_shape(
@@ -170,10 +187,13 @@ class DaskSource(Source):
             wave = leaves[first : first + WAVE]
             yield from (_checked(x) for x in _compute(wave, wave) if x is not None)
 
-    def lazily(self, work: Work[Array], empty: Array) -> Any:
+    def lazily(self, work: Work[Array], empty: Array, names: Array | None) -> Any:
         rows = self._collection
         function = functools.partial(_mapped, task=BlockTask(work, self), empty=empty)
-        if not isinstance(rows, dask.array.Array):
+        if self.labels is not None and names is not None:
+            meta = type(rows._meta)(empty, rows._meta.index, names.tolist())
+            return rows.map_partitions(_framed, function, names.tolist(), meta=meta)
+        if self.labels is not None:
             parts = (
                 dask.delayed(function)(block, starts=None, block_id=(i,))
                 for i, block in enumerate(self._blocks)
@@ -182,10 +202,15 @@ class DaskSource(Source):
             return dask.array.concatenate(
                 [dask.array.from_delayed(part, shape, meta=empty) for part in parts]
             )
-        return rows.map_blocks(
+        result = rows.map_blocks(
             function,
             starts=self._starts,
             chunks=(rows.chunks[0], *((size,) for size in empty.shape[1:])),
             drop_axis=[] if empty.ndim == 2 else [1],
             meta=empty,
         )
+        if names is None:
+            return result
+        from dask.dataframe import from_dask_array  # It needs pandas.
+
+        return from_dask_array(result, names.tolist())

@@ -34,6 +34,10 @@ def _labels(frame: Any) -> list[Any]:
     return list(labels.tolist() if hasattr(labels, "tolist") else labels)
 
 
+def text_labels(frame: Any) -> Array:
+    return np.array([str(label) for label in _labels(frame)], object)
+
+
 def _columns(frame: Any) -> Iterable[Any]:
     if hasattr(type(frame), "iloc"):
         return (column for _, column in frame.items())

@@ -14,13 +14,20 @@ def overlapped(tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
     """
     from concurrent.futures import ThreadPoolExecutor  # Slow to import.
 
-    pool, running = ThreadPoolExecutor(1, "semiaxis"), None
+    pool, pending = ThreadPoolExecutor(1, "semiaxis"), iter(tasks)
+    running = None
     try:
-        for following in map(pool.submit, tasks):
-            if running is not None:
-                yield running.result()
-            running = following
-        if running is not None:
-            yield running.result()
+        while True:
+            try:
+                task = next(pending, None)
+            except Exception:
+                if running is not None:  # What came before the failure comes first.
+                    yield running.result()
+                raise
+            previous, running = running, task and pool.submit(task)
+            if previous is not None:
+                yield previous.result()
+            if running is None:
+                return
     finally:
         pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for a long task.

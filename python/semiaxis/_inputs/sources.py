@@ -1,6 +1,7 @@
 """Data that need not fit in memory, and can be read any number of times in blocks of rows."""
 
 import contextlib
+import functools
 import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, TypeAlias, TypeVar
@@ -9,8 +10,9 @@ import numpy as np
 
 from .. import _progress
 from .._backend import Sparse, Weights, config, overrides, require_result_memory
-from .._precision import Array
+from .._precision import Array, precision_of
 from .arrays import NonFiniteError
+from .frames import require_same_names, text_labels
 from .matrices import Stored, as_matrix
 
 Result = TypeVar("Result")
@@ -44,17 +46,24 @@ class BlockTask(Generic[Result]):
     def __init__(self, work: Work[Result], source: "Source") -> None:
         self.work, self.settings = work, overrides()
         self.name, self.features, self.is_sparse = source.name, source.features, source.is_sparse
+        self.labels, self.single = source.labels, precision_of(source).single
 
     def __call__(
         self, rows: Any, number: int, first_row: int | None, weights: Array | None = None
     ) -> Result | None:
         """None for a block with no rows."""
         with config(**self.settings), _progress.shown(None), located(first_row, f"block {number}"):
+            if self.labels is not None:  # Dask takes them from the first partition, unchecked.
+                require_same_names(self.labels, text_labels(rows))
             block = as_matrix(rows, self.name, least_rows=0)
             if block.shape[1] != self.features:
                 raise ValueError(f"{self.name} has {block.shape[1]} columns, not {self.features}")
             if isinstance(block, Sparse) and not self.is_sparse:
                 block = block.to_scipy().toarray()  # The error estimates are those of dense data.
+            if (
+                precision_of(block).single and not self.single
+            ):  # Packed data is declared as integers.
+                block = as_matrix(_plain(block).astype(np.float64))
             return self.work(block, weights) if block.shape[0] else None
 
 
@@ -62,6 +71,7 @@ class Source:
     """A subclass reads the blocks, and decides where the work on them runs."""
 
     is_lazy = False
+    labels: Array | None = None  # Of the columns, if the blocks are data frames.
     known_rows = 0  # Zero until they have been counted.
 
     def __init__(self, features: int, dtype: np.dtype[Any], is_sparse: bool, name: str) -> None:
@@ -78,12 +88,22 @@ class Source:
         """One pass. The order of the merges is fixed, and None stands for no rows."""
         raise NotImplementedError
 
+    def fold(
+        self,
+        start: Result | None,
+        add: Callable[[Result | None, Stored, Array | None], Result | None],
+        merge: Merge[Result],
+        weights: Array | None = None,
+    ) -> Result | None:
+        """As `reduce`, for work that gains by knowing the blocks before, where it can."""
+        return merged(merge, (start, self.reduce(functools.partial(add, None), merge, weights)))
+
     def results(self, work: Work[Result], weights: Array | None = None) -> Iterator[Result]:
         """One pass: a result for each block that has rows, in order."""
         raise NotImplementedError
 
-    def lazily(self, work: Work[Array], empty: Array) -> Any:
-        """As `collect`, for a source that `is_lazy`."""
+    def lazily(self, work: Work[Array], empty: Array, names: Array | None) -> Any:
+        """As `collect`, for a source that `is_lazy`. With column names, it is a data frame."""
         raise NotImplementedError
 
     def collect(self, work: Work[Array], empty: Array, weights: Array | None = None) -> Array:
@@ -104,7 +124,7 @@ class Source:
             from scipy import sparse  # Optional: only sparse input gets here.
 
             return as_matrix(sparse.vstack(list(self.results(_as_csr)), "csr"), self.name)
-        return self.collect(_unchanged, np.empty((0, self.features), self.dtype))
+        return self.collect(_unchanged, np.empty((0, self.features), precision_of(self).dtype))
 
 
 Data: TypeAlias = Stored | Source
@@ -114,10 +134,14 @@ def _unchanged(block: Any, _: Array | None) -> Any:
     return block
 
 
+def _plain(block: Stored) -> Any:
+    return block.to_scipy() if isinstance(block, Sparse) else block
+
+
 def _as_csr(block: Stored, _: Array | None) -> Any:
     from scipy import sparse
 
-    return sparse.csr_array(block.to_scipy() if isinstance(block, Sparse) else block)
+    return sparse.csr_array(_plain(block))
 
 
 def holds_sparse(X: Data) -> bool:

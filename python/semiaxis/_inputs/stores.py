@@ -1,10 +1,11 @@
 """Arrays that are read by slicing: large memory maps, and stores such as Zarr's and h5py's."""
 
+import contextlib
 import functools
 import itertools
 import math
 import mmap
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
 import numpy as np
@@ -71,6 +72,14 @@ def _page_in(block: Array) -> None:
     block[tuple(slice(None, None, step) for step in steps)].any()
 
 
+def _merged_in_groups(merge: Merge[Result], parts: Iterator[Any], count: int) -> Result | None:
+    if count <= GROUP:
+        return merged(merge, itertools.islice(parts, count))
+    size = max(math.ceil(count / GROUP), GROUP)
+    sizes = (min(size, count - first) for first in range(0, count, size))
+    return merged(merge, (_merged_in_groups(merge, parts, size) for size in sizes))
+
+
 class Store(Source):
     """It also takes a matrix in memory, for work whose result must come in blocks."""
 
@@ -85,25 +94,41 @@ class Store(Source):
     def is_one_block(self) -> bool:
         return self.known_rows <= self._step
 
-    def read(self, first: int = 0) -> Stored:
-        block = self._store[first : min(first + self._step, self.known_rows)]
+    def read(self, first: int = 0) -> Any:
+        last = min(first + self._step, self.known_rows)
+        block = self._store[first:last]
         if isinstance(self._store, np.ndarray):
             _page_in(block)
         elif hasattr(block, "load"):
             block = block.load()  # xarray's slices are lazy too.
-        return block  # type: ignore[no-any-return]
+        if np.shape(block)[:1] != (last - first,):
+            raise ValueError(f"{self.name}[{first}:{last}] has the shape {np.shape(block)}")
+        return block
 
-    def results(self, work: Work[Result], weights: Array | None = None) -> Iterator[Any]:
+    def _blocks(self, firsts: range) -> Iterator[Any]:
+        """A store that fills one buffer would overwrite the block in use, so that is copied."""
+        previous = None
+        for block in map(self.read, firsts):
+            may_refill = isinstance(block, np.ndarray) and not isinstance(self._store, np.ndarray)
+            if may_refill and (previous is None or previous.ctypes.data == block.ctypes.data):
+                yield block.copy(order="K")
+            else:
+                yield block
+            previous = block if may_refill else None
+
+    def results(
+        self, work: Work[Result], weights: Array | None = None
+    ) -> Generator[Any, None, None]:
         task, firsts = BlockTask(work, self), range(0, self.known_rows, self._step)
         tasks = (
             functools.partial(
                 task,
-                self.read(first),
-                number,
+                block,
+                first // self._step,
                 first,
                 None if weights is None else weights[first : first + self._step],
             )
-            for number, first in enumerate(firsts)
+            for first, block in zip(firsts, self._blocks(firsts), strict=True)
         )
         if bar := _progress.current.bar:
             bar.begin_pass(self.known_rows, "rows")
@@ -115,12 +140,22 @@ class Store(Source):
     def reduce(
         self, work: Work[Result | None], merge: Merge[Result], weights: Array | None = None
     ) -> Result | None:
-        parts = self.results(work, weights)
+        with contextlib.closing(self.results(work, weights)) as parts:
+            return _merged_in_groups(merge, parts, math.ceil(self.known_rows / self._step))
 
-        def take(count: int) -> Result | None:
-            if count <= GROUP:
-                return merged(merge, itertools.islice(parts, count))
-            size = max(math.ceil(count / GROUP), GROUP)
-            return merged(merge, (take(min(size, count - x)) for x in range(0, count, size)))
+    def fold(
+        self,
+        start: Result | None,
+        add: Callable[[Result | None, Stored, Array | None], Result | None],
+        merge: Merge[Result],
+        weights: Array | None = None,
+    ) -> Result | None:
+        total = start
 
-        return take(math.ceil(self.known_rows / self._step))
+        def work(block: Stored, part: Array | None) -> None:
+            nonlocal total
+            total = add(total, block, part)
+
+        for _ in self.results(work, weights):
+            pass
+        return total

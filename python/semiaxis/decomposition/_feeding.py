@@ -2,8 +2,9 @@
 
 import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _progress
@@ -21,30 +22,37 @@ from .._inputs import (
     feature_count,
     has_weight,
     located,
+    merged,
     name_column,
     overlapped,
     require_same_names,
     values_of,
     weights_of_block,
 )
-from .._precision import Array
-from ..linalg._stream import Stream, extended, require_room
+from .._precision import Array, precision_of
+from ..linalg._extending import extended
+from ..linalg._stream import Stream, require_room
 
 
-def _block_stream(max_rank: int | None, block: Stored, weights: Array | None) -> Stream | None:
-    return fed(None, block, weights_of_block(weights), max_rank)
+class Feeder(NamedTuple):
+    max_rank: int | None
+    scaled: bool
 
+    def fed(self, stream: Stream | None, data: Data, weights: Weights | None) -> Stream | None:
+        """None as long as no row has any weight."""
+        if not isinstance(data, Source):
+            return extended(stream, data, weights, *self) if has_weight(data, weights) else stream
+        rows = data.known_rows if weights is None else 0
+        require_room(rows, data.features, precision_of(data).single, self.max_rank)
+        return data.fold(stream, self._fed_block, self.merge, values_of(weights))
 
-def fed(
-    stream: Stream | None, data: Data, weights: Weights | None, max_rank: int | None
-) -> Stream | None:
-    """None as long as no row has any weight."""
-    if not isinstance(data, Source):
-        return extended(stream, data, weights, max_rank) if has_weight(data, weights) else stream
-    require_room(data.known_rows if weights is None else 0, data.features, max_rank)
-    merge = functools.partial(Stream.merged, max_rank=max_rank)
-    added = data.reduce(functools.partial(_block_stream, max_rank), merge, values_of(weights))
-    return added if stream is None else stream if added is None else merge(stream, added)
+    def merge(self, first: Stream, second: Stream) -> Stream:
+        return first.merged(second, self.max_rank)
+
+    def _fed_block(
+        self, stream: Stream | None, block: Stored, weights: Array | None
+    ) -> Stream | None:
+        return self.fed(stream, block, weights_of_block(weights))
 
 
 class BatchReader:
@@ -60,10 +68,10 @@ class BatchReader:
         self.names: Array | None = None
         self._stream: Stream | None = None
 
-    def read(self, batches: Iterable[Any], max_rank: int | None) -> Stream | None:
+    def read(self, batches: Iterable[Any], feeder: Feeder) -> Stream | None:
         # The batches of a list are there already. Others are read while the last is worked on.
         is_held = isinstance(batches, Sequence)
-        tasks = self._tasks(batches, max_rank, copies=not is_held)
+        tasks = self._tasks(batches, feeder, copies=not is_held)
         if bar := _progress.current.bar:
             bar.begin_pass(len(batches) if isinstance(batches, Sequence) else None, "batches")
         for _ in (task() for task in tasks) if is_held else overlapped(tasks):
@@ -74,25 +82,40 @@ class BatchReader:
         return self._stream
 
     def _tasks(
-        self, batches: Iterable[Any], max_rank: int | None, copies: bool
+        self, batches: Iterable[Any], feeder: Feeder, copies: bool
     ) -> Iterator[Callable[[], None]]:
         settings = overrides()
 
-        def add(batch: Any, data: Data, weights: Weights | None, place: tuple[int, str]) -> None:
+        def fed(stream: Stream | None, batch: Any, data: Data, *rest: Any) -> Stream | None:
+            weights, place = rest
             try:
                 with config(**settings), _progress.shown(None), located(*place):
-                    self._stream = fed(self._stream, data, weights, max_rank)
+                    return feeder.fed(stream, data, weights)
             except NonFiniteError as error:
                 raise name_column(error, batch) from None
+
+        def add(*batch: Any) -> None:
+            self._stream = fed(self._stream, *batch)
+
+        def merge(other: Stream | None) -> None:
+            self._stream = merged(feeder.merge, (self._stream, other))
 
         for number, batch in enumerate(batches):
             place = self._rows, f"batch {number}"
             with located(*place):
                 data = self._checked(batch)
             weights = self._next_weights(data.shape[0])
-            yield functools.partial(add, batch, detached(data) if copies else data, weights, place)
+            if copies and isinstance(data, Source):  # Its file may close with the next batch.
+                yield functools.partial(merge, fed(None, batch, data, weights, place))
+            else:
+                data = detached(data) if copies else data
+                yield functools.partial(add, batch, data, weights, place)
 
     def _checked(self, batch: Any) -> Data:
+        if isinstance(batch, list | tuple) and batch and np.ndim(batch[0]) == 2:
+            raise ValueError(
+                "a batch holds several arrays, such as (X, y); give only the X of each"
+            )
         data, names = as_data(batch, least_rows=0), column_names(batch)
         if self.names is None:
             self.names = names

@@ -26,7 +26,7 @@ from .._inputs import (
 from .._precision import Array
 from ..linalg._stream import Stream
 from ._centred import Centred, Whiten, as_whitening, by_evidence
-from ._feeding import BatchReader, fed
+from ._feeding import BatchReader, Feeder
 from ._fitted import attributes
 from ._protocol import UNCHANGED, Routing
 from ._rank import Components, all_components, count_or_share, is_rule
@@ -133,6 +133,9 @@ class IncrementalPCA(Centred):
     def _sketch_rank(self) -> int | None:
         return None if self.max_rank is None else as_integer(self.max_rank, "max_rank", 1)
 
+    def _feeder(self) -> Feeder:
+        return Feeder(self._sketch_rank(), as_flag(self.scale, "scale"))
+
     def _wanted(self, rows: int, repeated: int, features: int) -> _Pending:
         as_whitening(self.whiten)
         as_flag(self.copy, "copy")
@@ -156,6 +159,11 @@ class IncrementalPCA(Centred):
         features = len(stream.scatter.mean)
         if stream.cut and self.max_rank is None:
             raise ParameterError("some rows are held only as a sketch, so max_rank must be set")
+        if self.scale is not False and self._feeder().scaled and not stream.bears_scaling():
+            raise ParameterError(
+                "the float32 rows so far were summed for scale=False, and too coarsely to be "
+                "scaled now; use scale=True from the first batch"
+            )
         return {
             "_stream": stream,
             "_pending": self._wanted(stream.rows, stream.repeated, features),
@@ -177,7 +185,7 @@ class IncrementalPCA(Centred):
 
     def _solve(self, data: Data, weights: Weights | None) -> tuple[dict[str, Any], str | None]:
         self._check_parameters(feature_count(data))
-        return self._solved(fed(None, data, weights, self._sketch_rank())), None
+        return self._solved(self._feeder().fed(None, data, weights)), None
 
     def fit(
         self,
@@ -194,7 +202,7 @@ class IncrementalPCA(Centred):
             return super().fit(cast(MatrixLike, X), y, sample_weight)
         reader = BatchReader(sample_weight, self._check_parameters)
         with self._progress("fit"):
-            stream = reader.read(X, self._sketch_rank())
+            stream = reader.read(X, self._feeder())
         return self._adopt(self._solved(stream), reader.names)
 
     def fit_transform(
@@ -228,7 +236,7 @@ class IncrementalPCA(Centred):
         if sample_weight is not None:
             weights = as_weights(sample_weight, data.shape[0], "sample_weight")
         try:
-            longer = fed(stream, data, weights, self._sketch_rank())
+            longer = self._feeder().fed(stream, data, weights)
         except NonFiniteError as error:
             raise name_column(error, X) from None
         return self if longer is None or longer is stream else self._continue(longer, names)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._inputs import as_choice, dask_collection
+from .._inputs import as_choice
 from .._precision import Array
 
 CONTAINERS = ("default", "pandas", "polars")
@@ -18,18 +18,10 @@ def configured_container() -> str:
 
 def as_frame(scores: Array, names: Array, source: object, container: str) -> Any:
     """A pandas frame keeps the index of the ``source``."""
-    as_choice(container, "the output container", CONTAINERS)
-    if dask_collection(scores) is not None:
-        if container == "polars":
-            raise ValueError("the scores of Dask input are lazy, and cannot be a Polars frame")
-        import dask.dataframe
-
-        index = source.index if isinstance(source, dask.dataframe.DataFrame) else None
-        return dask.dataframe.from_dask_array(scores, names.tolist(), index)
-    if container == "polars":
+    if as_choice(container, "the output container", CONTAINERS) == "polars":
         import polars
 
-        return polars.DataFrame(scores, schema=names.tolist(), orient="row")
+        return polars.DataFrame(np.asarray(scores), schema=names.tolist(), orient="row")
     import pandas
 
     index = source.index if isinstance(source, pandas.DataFrame) else None

@@ -57,20 +57,22 @@ _STREAM: Layout = {
     "stream.single": bool,
     "stream.coarse": bool,
     "stream.cut": float,
+    "stream.grain": "d",
 }
 LAYOUTS: dict[str, Layout] = {
     "TruncatedSVD": _SHARED,
     "PCA": _CENTRED | {"n_samples_": int},
     "IncrementalPCA": _CENTRED | _STREAM,
 }
-OPTIONAL = ("scale_", "exact.scale", "stream.exponents")  # These may be None.
+OPTIONAL = ("scale_", "exact.scale", "stream.exponents", "stream.grain")  # These may be None.
 VERSION = "semiaxis.format"
-_COUNTS = ("rows", "counted", "single", "coarse", "cut")
+_FIELDS = ("rows", "counted", "single", "coarse", "cut", "grain")
 
 
 def missing_fields(version: int) -> dict[str, Any]:
     """Those that a stream of an older format lacks, with the values that they would have had."""
-    return {"error_bound_": 0.0, "stream.coarse": False, "stream.cut": 0.0} if version < 2 else {}
+    added = {"error_bound_": 0.0, "stream.coarse": False, "stream.cut": 0.0, "stream.grain": None}
+    return added if version < 2 else {}
 
 
 def pack(attributes: dict[str, Any]) -> dict[str, Any]:
@@ -81,7 +83,7 @@ def pack(attributes: dict[str, Any]) -> dict[str, Any]:
         exact = exact.beside(np.ravel(state["mean_"]))
         state |= {f"exact.{name}": getattr(exact, name) for name in Exact._fields[1:]}
     if (stream := state.pop("_stream", None)) is not None:
-        fields = stream.scatter._asdict() | {name: getattr(stream, name) for name in _COUNTS}
+        fields = stream.scatter._asdict() | {name: getattr(stream, name) for name in _FIELDS}
         fields["factor"] = stream.factor()
         state |= {f"stream.{name}": value for name, value in fields.items()}
     return state
@@ -93,11 +95,11 @@ def unpack(state: dict[str, Any]) -> dict[str, Any]:
     version = state.pop(VERSION, FORMAT)
     require_known_format(version, "the pickle")
     if "exact.spreads" in state:
-        fields = (state.pop(f"exact.{name}") for name in Exact._fields[1:])
-        state["_exact"] = Exact(np.ravel(state["mean_"]).tobytes(), *fields)
+        parts = (state.pop(f"exact.{name}") for name in Exact._fields[1:])
+        state["_exact"] = Exact(np.ravel(state["mean_"]).tobytes(), *parts)
     if "stream.factor" in state:
         state = missing_fields(version) | state
         scatter = Scatter(*(state.pop(f"stream.{name}") for name in Scatter._fields))
-        counts = {name: state.pop(f"stream.{name}") for name in _COUNTS}
-        state["_stream"] = Stream(scatter, levels=((), (state.pop("stream.factor"),)), **counts)
+        fields = {name: state.pop(f"stream.{name}") for name in _FIELDS}
+        state["_stream"] = Stream(scatter, levels=((), (state.pop("stream.factor"),)), **fields)
     return state

@@ -18,6 +18,7 @@ from .._inputs import (
     Source,
     Store,
     Stored,
+    Work,
     as_array,
     as_choice,
     as_data,
@@ -26,6 +27,7 @@ from .._inputs import (
     column_names,
     dask_collection,
     feature_count,
+    is_batches,
     name_column,
 )
 from .._precision import DOUBLE, Array, precision_of
@@ -104,7 +106,12 @@ class Transformer(Estimator):
         return _progress.shown(f"{type(self).__name__}.{action}" if is_shown else None)
 
     def _fit(self, X: MatrixLike, sample_weight: ArrayLike | None) -> Data:
-        data = as_data(X, least_rows=self._LEAST_ROWS)
+        try:
+            data = as_data(X, least_rows=self._LEAST_ROWS)
+        except (TypeError, ValueError) as error:
+            if is_batches(X):
+                error.add_note("For an iterable of batches, use IncrementalPCA.")
+            raise
         names = None if data is X else column_names(X)
         weights = None if sample_weight is None else sample_weights(sample_weight, data.shape[0])
         try:
@@ -142,7 +149,7 @@ class Transformer(Estimator):
         """The same as ``fit(X).transform(X)``."""
         data = self._fit(X, sample_weight)
         if isinstance(data, Source):
-            return self._contained(self._apply("_forward", data, X, self._score_columns()), X)
+            return self._scores(data, X)
         return self._contained(self._forward(data), X)
 
     def transform(self, X: MatrixLike, *, out: Any = None) -> Any:
@@ -151,9 +158,10 @@ class Transformer(Estimator):
         For Dask input they are a lazy Dask array. ``out`` is an array or a store, of floats and of
         the scores' shape, that they are written to a block at a time. It is then returned.
         """
-        data, columns = self._checked(X), self._score_columns()
+        data = self._checked(X)
         if out is None:
-            return self._contained(self._apply("_forward", data, X, columns), X)
+            return self._scores(data, X)
+        columns = self._score_columns()
         require_writable(out, (data.shape[0], *columns), X)
         source = data if isinstance(data, Source) else Store(data, "X")
         return self._apply("_forward", source, X, columns, out)
@@ -161,9 +169,18 @@ class Transformer(Estimator):
     def _score_columns(self) -> tuple[int]:
         return (self._fitted_components().shape[self._keeps_features()],)
 
-    def _contained(self, scores: Array, X: MatrixLike) -> Any:
+    def _scores(self, data: Data, X: MatrixLike) -> Any:
+        if isinstance(data, Source) and data.is_lazy and self._container() == "pandas":
+            names = self.get_feature_names_out()
+            return data.lazily(*self._block_work("_forward", data, self._score_columns()), names)
+        return self._contained(self._apply("_forward", data, X, self._score_columns()), X)
+
+    def _container(self) -> str:
         own = self._sklearn_output_config
-        container = own["transform"] if own else configured_container()
+        return own["transform"] if own else configured_container()
+
+    def _contained(self, scores: Array, X: MatrixLike) -> Any:
+        container = self._container()
         if container == "default":
             return scores
         return as_frame(scores, self.get_feature_names_out(), X, container)
@@ -175,19 +192,24 @@ class Transformer(Estimator):
         try:
             if not isinstance(data, Source):
                 return getattr(self, method)(data)
-            work = functools.partial(_on_block, self._snapshot(), method)
-            precision = precision_of(
-                data if precision_of(self._fitted_components()).single else DOUBLE
-            )
+            work, empty = self._block_work(method, data, columns)
             if out is None and data.is_lazy:
-                return data.lazily(work, np.empty((0, *columns), precision.dtype))
+                return data.lazily(work, empty, None)
             with self._progress("transform"):
                 if out is None:
-                    return data.collect(work, np.empty((0, *columns), precision.dtype))
+                    return data.collect(work, empty)
                 data.write(work, out)
                 return out
         except NonFiniteError as error:
             raise name_column(error, X) from None
+
+    def _block_work(
+        self, method: str, data: Source, columns: tuple[int, ...]
+    ) -> tuple[Work[Array], Array]:
+        """With a result of no rows."""
+        precision = precision_of(data if precision_of(self._fitted_components()).single else DOUBLE)
+        work = functools.partial(_on_block, self._snapshot(), method)
+        return work, np.empty((0, *columns), precision.dtype)
 
     def _snapshot(self) -> Self:
         """For a lazy result, which must not follow a later fit or edit. It has no running state."""
@@ -216,7 +238,8 @@ class Transformer(Estimator):
 
     def inverse_transform(self, X: ArrayLike) -> Any:
         """The points, in the space of the data, that have the scores ``X``. Lazy, if those are."""
-        scores = as_array(X, "X") if dask_collection(X) is None else as_data(X)
+        is_lazy = dask_collection(X) is not None and np.ndim(X) == 2
+        scores = as_data(X) if is_lazy else as_array(X, "X")
         shape = ("n", scores.features) if isinstance(scores, Source) else scores.shape
         if len(shape) not in (1, 2) or shape[-1:] != self._score_columns():
             each = "features" if self._keeps_features() else "components"

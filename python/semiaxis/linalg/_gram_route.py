@@ -1,8 +1,8 @@
 """The leading singular values from the Gram matrix of the shorter side.
 
 That squares the condition number. So after each attempt an error estimate says whether the kept
-values meet the contract, and if not, the next step runs: float32 products, then float64 products,
-and then a backward-stable SVD or an iteration on what is left, whichever is cheaper.
+values meet the contract, and if not, the next step runs: 16-bit or float32 products, then float64
+ones, and then a backward-stable SVD or an iteration on what is left, whichever is cheaper.
 """
 
 import math
@@ -11,14 +11,15 @@ import numpy as np
 
 from .._backend import Sparse, active
 from .._inputs import BY_CONTRACT, Source, holds_sparse
-from .._precision import DOUBLE, Array, precision_of
+from .._precision import DOUBLE, SINGLE, Array, precision_of
 from ._iteration import Pairs, count_for_share
 from ._iterative_route import complete
 from ._passes import condensed_images
 from ._planner import LARGEST_UNPLANNED, NO_ALTERNATIVE, prefers_rotation
 from ._request import REMAINDER_MARGIN, SINGLE_RANGE, Request, Spectrum, as_squares
+from ._shorts import allowed_grain, largest_at_least, measure_in_shorts, shorts_look_promising
 from ._sparse import sparse_row_gram
-from ._standardize import Standardized
+from ._standardize import Standardized, standardize
 from ._symmetric import dense_pairs, direct_pairs
 from ._tolerance import Tolerance
 from ._unsquared import unsquared
@@ -83,9 +84,26 @@ def _hides_a_column(gram: Array, pairs: Pairs, rest: float, total: float) -> boo
     return bool(((squares > 0) & (squares < FAINT_COLUMN * total)).any())
 
 
+def _noisy_gram(request: Request) -> tuple[Standardized, Array, float] | None:
+    """From 16-bit products, if their noise is within the contract."""
+    X, scaled = request.X, request.scale
+    if not isinstance(X, np.ndarray) or request.is_wide or not shorts_look_promising(X, scaled):
+        return None
+    if (found := measure_in_shorts(X)) is None:
+        return None
+    data = standardize(X, found[0], request.center, scaled, None)
+    gram, grain = data.column_gram(), found[1]
+    for factors in data.operand.unit, data.operand.scale:
+        grain = grain if factors is None else grain * factors * factors
+    is_fine = grain.max() <= allowed_grain(largest_at_least(gram), len(gram))
+    return (data, gram, data.scatter.rounding) if is_fine else None
+
+
 def _gram_matrix(
     request: Request, data: Standardized | None, single: bool
 ) -> tuple[Standardized, Array, float]:
+    if single and (noisy := _noisy_gram(request)):
+        return noisy
     if not request.is_wide:
         data = request.standardized(cross=True, single=single)
         return data, data.column_gram(), data.scatter.rounding
@@ -96,12 +114,21 @@ def _gram_matrix(
     return data, *kernels.row_gram(data.operand, single, threads)
 
 
-def _leading_pairs(gram: Array, count: int, goal: Tolerance) -> Pairs:
+def _solved(gram: Array, wanted: int, rtol: float) -> Pairs:
     """Takes no steps over the data."""
-    if len(gram) <= LARGEST_UNPLANNED:
-        return direct_pairs(gram, count)
-    tolerance = Tolerance(goal.rtol, SOLVER_ROUNDING, False)
-    return Pairs(*dense_pairs(gram, count, tolerance, BY_CONTRACT)[:2])
+    tolerance = Tolerance(rtol, SOLVER_ROUNDING, False)
+    return Pairs(*dense_pairs(gram, wanted, tolerance, BY_CONTRACT)[:2])
+
+
+def single_spectrum(gram: Array, keep: int | float, data: Standardized) -> Spectrum | None:
+    """A float32 result from a float64 Gram matrix, unless a column is too faint for that."""
+    total = math.fsum(gram.diagonal().tolist())
+    found = _solved(gram, max(keep, 1) if isinstance(keep, int) else len(gram), SINGLE.rtol / 10)
+    pairs = as_squares(found.first(_count_kept(found.values, total, keep)), len(gram))
+    rest = max(total - math.fsum(pairs.values.tolist()), 0.0) * (len(pairs.values) < len(gram))
+    if _hides_a_column(gram, pairs, rest, total):
+        return None
+    return Spectrum(data, pairs, total, rest, "gram")
 
 
 def _rotated(
@@ -131,6 +158,7 @@ def gram_route(request: Request, data: Standardized | None) -> Spectrum:
     side, route = (rows, "row_gram") if is_wide else (cols, "gram")
     rotates, hides_a_column = is_dense and request.solver == "full", False
     try_single = rows * cols * side >= LEAST_SINGLE_WORK and not rotates and request.allows_single()
+    is_small = side <= LARGEST_UNPLANNED
     wanted = max(keep, 1) if isinstance(keep, int) and not rotates else side
 
     for single in (True, False) if try_single else (False,):
@@ -138,7 +166,7 @@ def gram_route(request: Request, data: Standardized | None) -> Spectrum:
         total = math.fsum(gram.diagonal().tolist())
         if single and is_wide and not SINGLE_RANGE[0] < total < SINGLE_RANGE[1]:
             continue
-        found = _leading_pairs(gram, wanted, goal)
+        found = direct_pairs(gram, wanted) if is_small else _solved(gram, wanted, goal.rtol)
         count = _count_kept(found.values, total, keep)
         pairs = as_squares(found.first(count), rank_limit)
         rest = max(total - math.fsum(pairs.values.tolist()), 0.0) if count < rank_limit else 0.0

@@ -9,18 +9,20 @@ With a ``max_rank``, the rows are shrunk to that many instead, and what that cos
 """
 
 import math
-from typing import NamedTuple, Self, TypeAlias
+from typing import NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 
-from .._backend import Operand, Sparse, Weights, active, require_memory
+from .._backend import Operand, Weights, active, require_memory
 from .._inputs import BY_CONTRACT, Stored, are_counts
 from .._precision import DOUBLE, SINGLE, Array, Precision, precision_of
 from ._factors import TIGHT, centred_rows, condensed, converged, principal_rows
-from ._planner import repays_testing_single
+from ._gram_route import single_spectrum
 from ._request import Request, Spectrum, as_squares
 from ._scatter import Scatter, combine, mean_gap, measure, require_rows
+from ._shorts import allowed_grain, over_squares
 from ._sketch import compensated, shrunk
+from ._standardize import standardize
 from ._summed import Summed
 from ._symmetric import square_root
 
@@ -30,10 +32,12 @@ MOST_ELEMENTS = 1 << 28
 # Blocks below this size are joined, so that single rows do not pile up as objects.
 SMALL_BLOCK = 1 << 14
 
-# Copies of its rows that a sketch needs while it is shrunk.
+# Copies of its rows that a state needs while it is condensed, and a sketch while it is shrunk.
+STATE_COPIES = 4
 SKETCH_COPIES = 8
 
 Blocks: TypeAlias = tuple[Array, ...]
+Term = TypeVar("Term", Array, Summed)
 
 
 def _level_rows(features: int) -> int:
@@ -41,7 +45,7 @@ def _level_rows(features: int) -> int:
     return max(3 * features, (1 << 18) // features)
 
 
-def require_room(rows: int, features: int, max_rank: int | None) -> None:
+def require_room(rows: int, features: int, single: bool, max_rank: int | None) -> None:
     if max_rank is not None and max_rank < features:
         needed = SKETCH_COPIES * 8 * min(rows, max_rank) * features
         require_memory(needed, f"a sketch of {features} features", "lower max_rank")
@@ -52,6 +56,9 @@ def require_room(rows: int, features: int, max_rank: int | None) -> None:
             f"{MOST_ELEMENTS * 8e-9:.1f} GB. Set max_rank, for a sketch with a known error; or use "
             "PCA, which is exact, on a sparse matrix, a memory map, a store or a Dask array"
         )
+    else:
+        held = min(rows, features if single else _level_rows(features))
+        require_memory(STATE_COPIES * 8 * held * features, "an exact running state", "set max_rank")
 
 
 def _in_range(scatter: Scatter) -> Scatter:
@@ -70,14 +77,19 @@ def _scatter_behind(spectrum: Spectrum) -> Scatter:
     return data.scatter._replace(products=squares)
 
 
+def _gram_of(rows: Array) -> Array:
+    kernels, threads = active()
+    return kernels.row_gram(Operand(rows.T), False, threads)[0]
+
+
 def _joined(blocks: Blocks, block: Array) -> Blocks:
     while blocks and blocks[-1].size <= min(2 * block.size, SMALL_BLOCK):
         blocks, block = blocks[:-1], np.concatenate([blocks[-1], block])
     return (*blocks, block)
 
 
-def _sum(first: Summed | None, second: Summed | None) -> Summed | None:
-    return second if first is None else first if second is None else first.plus(second)
+def _sum(first: Term | None, second: Term | None) -> Term | None:
+    return second if first is None else first if second is None else first + second
 
 
 class Stream(NamedTuple):
@@ -91,7 +103,9 @@ class Stream(NamedTuple):
     cut: float  # The true scatter exceeds the one that is held by at most its square times I.
     levels: tuple[Blocks, ...]
     summed: Summed | None = None
-    patience: int = 0  # Until there are so many rows, float32 products are not tried again.
+    grain: Array | None = None  # Of the noise that 16-bit products have added.
+    floats_from: int = 0  # The rows at which float32 products are tried again.
+    shorts_from: int = 0  # And 16-bit ones.
 
     @property
     def repeated(self) -> int:
@@ -103,22 +117,26 @@ class Stream(NamedTuple):
         return SINGLE if self.single or self.coarse else DOUBLE
 
     @classmethod
-    def _of(cls, X: Stored, weights: Weights | None, max_rank: int | None, quick: bool) -> Self:
+    def summing(cls, scatter: Scatter, is_quick: bool) -> Self:
+        """For float32 rows, taken to have no weights."""
+        summed = Summed.from_scatter(scatter, is_quick)
+        diagonal = scatter._replace(products=scatter.squares.copy())
+        return cls(diagonal, int(scatter.weight), True, True, True, 0.0, (), summed)
+
+    @classmethod
+    def of(cls, X: Stored, weights: Weights | None, max_rank: int | None) -> Self:
+        """With float64 products, for a batch that has some weight."""
         (n, d), single = X.shape, precision_of(X).single
         rows = n if weights is None else int(np.count_nonzero(weights.values))
-        require_room(rows, d, max_rank)
-        summed, cut, levels = None, 0.0, tuple[Blocks, ...]()
+        require_room(rows, d, single, max_rank)
+        cut, levels = 0.0, tuple[Blocks, ...]()
         if max_rank is not None and max_rank < d and rows > 2 * max_rank:
             spectrum = converged(Request(X, max_rank + 1, True, BY_CONTRACT, False, weights))
             scatter, (block, cut) = _scatter_behind(spectrum), shrunk(spectrum)
             levels = ((block,),)
         elif single and rows >= d:
-            scatter = measure(X, weights, cross=True, single=quick)
-            gram = scatter.products
-            if scatter.exponents is not None:
-                gram = np.ldexp(gram, scatter.exponents[:, None] + scatter.exponents)
-            summed = Summed.of(gram, scatter.rounding if quick else 0)
-            scatter = scatter._replace(products=scatter.squares.copy())
+            stream = cls.summing(measure(X, weights, cross=True, single=False), False)
+            return stream._replace(rows=rows, counted=are_counts(weights))
         elif rows >= _level_rows(d):
             spectrum = converged(Request(X, d, True, TIGHT, True, weights))
             scatter = _scatter_behind(spectrum)
@@ -126,14 +144,12 @@ class Stream(NamedTuple):
         else:
             scatter = measure(X, weights, cross=False, single=False)
             levels = ((centred_rows(X, weights, scatter),),) if rows > 1 else ()
-        coarse = single and (summed is not None or cut > 0)
-        return cls(
-            _in_range(scatter), rows, are_counts(weights), single, coarse, cut, levels, summed
-        )
+        coarse = single and cut > 0
+        return cls(_in_range(scatter), rows, are_counts(weights), single, coarse, cut, levels)
 
     def merged(self, other: "Stream", max_rank: int | None) -> "Stream":
         features, single = len(self.scatter.mean), self.single and other.single
-        require_room(self.rows + other.rows, features, max_rank)
+        require_room(self.rows + other.rows, features, single, max_rank)
         rank = features if max_rank is None else min(max_rank, features)
         scatter = _in_range(combine(self.scatter, other.scatter))
         summed, levels = _sum(self.summed, other.summed), list(self.levels)
@@ -149,9 +165,7 @@ class Stream(NamedTuple):
                 rows, blocks = np.concatenate(blocks), ()
                 # Higher levels may come from a file, with rounding that has not been kept track of.
                 if single and depth == 0:
-                    kernels, threads = active()
-                    gram = kernels.row_gram(Operand(rows.T), False, threads)[0]
-                    summed = _sum(summed, Summed.of(gram))
+                    summed = _sum(summed, Summed.of(_gram_of(rows)))
                 else:
                     carried = (condensed(rows),)
             levels[depth], depth = blocks, depth + 1
@@ -164,43 +178,74 @@ class Stream(NamedTuple):
             math.hypot(self.cut, other.cut),
             tuple(levels),
             summed,
-            max(self.patience, other.patience),
+            _sum(self.grain, other.grain),  # The same rows would have got the same noise.
+            max(self.floats_from, other.floats_from),
+            max(self.shorts_from, other.shorts_from),
         )
         return whole._sketched(rank) if rank < features else whole
 
     def _sketched(self, rank: int) -> "Stream":
-        held = sum(len(block) for level in self.levels for block in level)
+        held = sum(map(len, self._loose_rows()))
         if held <= 2 * rank and self.summed is None:
             return self
         block, cut = shrunk(converged(Request(self._all_rows(), rank + 1, False, BY_CONTRACT)))
         return self._replace(cut=math.hypot(self.cut, cut), levels=((block,),), summed=None)
 
-    def _all_rows(self) -> Array:
-        blocks = [block for level in self.levels for block in level]
+    def _loose_rows(self) -> list[Array]:
+        return [block for level in self.levels for block in level]
+
+    def _all_rows(self, *more: Array) -> Array:
+        blocks = [*self._loose_rows(), *more]
         if self.summed is not None:
             blocks.append(square_root(self.summed.gram))
         return np.concatenate(blocks) if blocks else np.zeros((1, len(self.scatter.mean)))
+
+    def bears_scaling(self) -> bool:
+        """Whether the noise of 16-bit products is within the contract once columns are scaled."""
+        if self.grain is None:
+            return True
+        squares = self.scatter.deviations(1) ** 2
+        grain = float(over_squares(self.grain, squares).max())
+        if grain <= allowed_grain(1, len(squares)):
+            return True
+        found = self.spectrum(1, True, True)
+        return grain <= allowed_grain(found.pairs.values[0] / found.data.divisor, len(squares))
 
     def factor(self) -> Array:
         """At most d rows that stand for all, and from which no sample can be read."""
         return condensed(self._all_rows())
 
+    def _from_sums(
+        self, keep: int | float, offsets: list[Array], divisors: Array | None
+    ) -> Spectrum | None:
+        """The short way, if the rows are float32 and mostly summed already."""
+        if self.summed is None or not self.single or self.cut:
+            return None
+        gram = self.summed.gram
+        if blocks := self._loose_rows() + offsets:
+            gram = gram + _gram_of(np.concatenate(blocks))
+        if divisors is not None:
+            gram = gram / divisors / divisors[:, None]
+        data = standardize(gram, self.scatter, False, False, None)  # Only its width will be used.
+        return single_spectrum(gram, keep, data._replace(exponent=0))
+
     def spectrum(self, keep: int | float, center: bool, scale: bool) -> Spectrum:
-        scatter, rows = require_rows(self.scatter), self._all_rows()
-        dof = scatter.degrees_of_freedom()
+        scatter = require_rows(self.scatter)
+        dof, root = scatter.degrees_of_freedom(), math.sqrt(scatter.weight)
         deviations = scatter.deviations(dof)
         divisors = np.where(scatter.squares > 0, deviations, 1) if scale else None
-        if not center:
-            rows = np.concatenate([rows, scatter.mean[None] * math.sqrt(scatter.weight)])
-        if divisors is not None:
-            rows /= divisors
-        if self.cut:
-            spreads = np.hypot(scatter.deviations(scatter.weight), 0 if center else scatter.mean)
-            found = compensated(rows, self.cut, int(keep), spreads * math.sqrt(scatter.weight))
-        else:
-            found = converged(
-                Request(rows, min(keep, *rows.shape), False, BY_CONTRACT, remainder=True)
-            )
+        offsets = [] if center else [scatter.mean[None] * root]
+        found = self._from_sums(keep, offsets, divisors)
+        if found is None:
+            rows = self._all_rows(*offsets)
+            if divisors is not None:
+                rows /= divisors
+            if self.cut:
+                spreads = np.hypot(scatter.deviations(scatter.weight), scatter.mean * (not center))
+                found = compensated(rows, self.cut, int(keep), spreads * root)
+            else:
+                count = min(keep, *rows.shape)
+                found = converged(Request(rows, count, False, BY_CONTRACT, remainder=True))
         rank_limit = self.rows - center
         found = found._replace(
             data=found.data._replace(
@@ -210,29 +255,3 @@ class Stream(NamedTuple):
             remainder=found.remainder if len(found.pairs.values) < rank_limit else 0.0,
         )
         return found.resized(keep) if isinstance(keep, int) else found
-
-
-def extended(
-    stream: Stream | None, X: Stored, weights: Weights | None, max_rank: int | None
-) -> Stream:
-    """With one more batch, which must have some weight."""
-
-    def with_batch(quick: bool) -> Stream:
-        batch = Stream._of(X, weights, max_rank, quick)
-        return batch if stream is None else stream.merged(batch, max_rank)
-
-    (n, d), (earlier, patience) = X.shape, (stream.rows, stream.patience) if stream else (0, 0)
-    if not (
-        n >= d
-        and precision_of(X).single
-        and weights is None
-        and not isinstance(X, Sparse)
-        and (max_rank is None or max_rank >= d)
-        and earlier + n >= patience
-        and repays_testing_single(earlier + n, d)
-    ):
-        return with_batch(False)
-    trial = with_batch(True)
-    if trial.summed is not None and (summed := trial.summed.vouched_for()) is not None:
-        return trial._replace(summed=summed)
-    return with_batch(False)._replace(patience=2 * trial.rows)

@@ -8,7 +8,7 @@ import numpy as np
 from .eigen import eigh, oriented
 from .krylov import block_power, lanczos
 from .power import power_iteration
-from .products import moments, orthonormalize, project, project_row, row_gram, svd
+from .products import moments, noisy_moments, orthonormalize, project, project_row, row_gram, svd
 from .sparse import sparse_gram, sparse_project, sparse_totals
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "eigh",
     "lanczos",
     "moments",
+    "noisy_moments",
     "oriented",
     "orthonormalize",
     "power_iteration",

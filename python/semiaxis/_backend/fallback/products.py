@@ -85,6 +85,10 @@ def moments(
     return mean, mean_low, exponents, scatter, rounding
 
 
+def noisy_moments(data: Array, first_row: int, threads: int, /) -> None:
+    """NumPy has no quick products of integers."""
+
+
 def row_gram(operand: Operand, single: bool, threads: int, /) -> tuple[Array, float]:
     return _sweep(operand.T, None, cross=True)[1:]
 

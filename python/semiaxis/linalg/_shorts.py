@@ -1,0 +1,82 @@
+"""Scatter matrices of float32 data from 16-bit products, and when those meet the contract.
+
+They give the scatter of the data plus independent noise. If its variance in any entry is at most
+g, then even d equal singular values move by only sqrt(2 d g), however many rows there are. So the
+error is within the contract's floor, for every value, once the largest value is large enough. The
+residuals of the directions, at most sqrt(2 d g l_1), are then within theirs too.
+"""
+
+import numpy as np
+
+from .._backend import Square, active
+from .._patternless import patternless
+from .._precision import SINGLE, Array
+from ._scatter import Scatter
+
+# Of the floor. The variance below is the mean over where values fall, and may be half as much more.
+SHARE = 0.75
+VARIANCE_OF_A_STEP = 1 / 6
+
+# The grain that Gaussian columns get, over their variance.
+USUAL_GRAIN = 1.2e-8
+
+# With fewer columns, rounding the values takes as long as the products save.
+LEAST_FEATURES = 128
+
+# A sample foretells the test. It has so many rows, and the data must have many times more.
+SAMPLE_ROWS = 512
+LEAST_SAMPLES = 24
+
+# The grain of all the rows over that of the sample, which misses the largest values.
+SAMPLE_MARGIN = 2
+
+
+def measure_in_shorts(X: Array, first_row: int = 0) -> tuple[Scatter, Array] | None:
+    """With each column's grain, the g above. None if the backend cannot, or X is not finite."""
+    kernels, threads = active()
+    found = kernels.noisy_moments(X, first_row % 2**32, threads)
+    if found is None:
+        return None
+    return Scatter(*found[0], len(X), len(X) * (len(X) - 1)), VARIANCE_OF_A_STEP * found[1] ** 2
+
+
+def over_squares(values: Array, squares: Array) -> Array:
+    """A constant column is left as it is."""
+    return np.asarray(values / np.where(squares > 0, squares, 1))
+
+
+def correlations(gram: Array) -> Array:
+    factors = np.sqrt(over_squares(np.ones(len(gram)), gram.diagonal()))
+    scaled: Array = gram * factors
+    scaled *= factors[:, None]
+    np.fill_diagonal(scaled, 1)
+    return scaled
+
+
+def allowed_grain(largest_square: float, features: int) -> float:
+    return (SHARE * SINGLE.floor) ** 2 * largest_square / (2 * features)
+
+
+def largest_at_least(gram: Array) -> float:
+    """A quick lower bound on the largest eigenvalue."""
+    kernels, threads = active(gram.size)
+    start = patternless(len(gram)) - 0.5
+    found = kernels.power_iteration(Square(gram, True), start, 0.1, 8, False, threads)[0]
+    return max(float(gram.diagonal().max()), found)
+
+
+def shorts_look_promising(X: Array, scaled: bool) -> bool:
+    rows, features = X.shape
+    if features < LEAST_FEATURES or rows < LEAST_SAMPLES * max(SAMPLE_ROWS, features / 2):
+        return False
+    step = rows // SAMPLE_ROWS
+    found = measure_in_shorts(X[: step * SAMPLE_ROWS : step])
+    if found is None or found[0].exponents is not None:
+        return False
+    gram, grain = found[0].products, found[1]
+    if scaled:
+        gram, grain = correlations(gram), over_squares(grain, gram.diagonal())
+    # Chance alone would give a sample a value of about this size.
+    chance = float(gram.trace()) / SAMPLE_ROWS
+    largest = max(largest_at_least(gram) - chance, float(gram.diagonal().max())) * step
+    return bool(SAMPLE_MARGIN * grain.max() <= allowed_grain(largest, features))
