@@ -40,14 +40,16 @@ class Worker {
     }
   }
 
-  void sum_chunk(Range chunk, Range left_cols, Range right_cols, bool with_totals) {
+  // `next` is what this thread is likely to read afterwards.
+  void sum_chunk(Range chunk, Range left_cols, Range right_cols, bool with_totals,
+                 const View& next) {
     const bool diagonal = left_cols.start == right_cols.start;
     for (Index i = 0; i < sums_.rows; ++i) {
       std::fill_n(sums_[i], diagonal ? round_up(i + 1, SweepPlan<T>::kColumnStep) : sums_.cols,
                   0.0);
     }
     if (with_totals) totals_ = Totals(left_cols.size);
-    if (operand_.map != nullptr && operand_.view.rows > kLongestUndithered) {
+    if (is_dithered()) {
       const Index first = chunk.start / depth_ * operand_.view.cols;
       left_dither_.draw(first + left_cols.start, left_cols.size);
       if (!diagonal) right_dither_.draw(first + right_cols.start, right_cols.size);
@@ -59,7 +61,7 @@ class Worker {
       const View upcoming =
           rows.end() < chunk.end()
               ? operand_.view.block(chunk.part(offset + depth_, depth_), left_cols)
-              : View{};
+              : next;
       if (with_totals && noisy_ == nullptr) {
         add_column_totals(
             left, factors,
@@ -81,7 +83,7 @@ class Worker {
   // The chunk's share of a block of the Gram matrix. On the diagonal, only the lower triangle.
   Rows<double> undithered_gram(Index rows, Index cols, bool diagonal) {
     const double* across = (diagonal ? left_dither_ : right_dither_).inverses();
-    for (Index i = 0; i < rows; ++i) {
+    for (Index i = 0; is_dithered() && i < rows; ++i) {
       const Vec<double> down = Vec<double>::all(left_dither_.inverses()[i]);
       double* row = sums_[i];
       for_each_vector<double>({0, diagonal ? i + 1 : cols}, [&](auto at) {
@@ -103,6 +105,11 @@ class Worker {
   }
 
  private:
+  // Noise already keeps equal columns from rounding alike.
+  [[nodiscard]] bool is_dithered() const {
+    return operand_.map != nullptr && operand_.view.rows > kLongestUndithered && noisy_ == nullptr;
+  }
+
   // A column gets the same noise in every block of the result, since it has the same seed.
   void add_noisy_gram(const Panel<T>& left, Index left_seed, const Panel<T>& right,
                       Index right_seed, const View& upcoming) {
@@ -180,6 +187,12 @@ double sweep(const Operand<T>& operand, const SampleWeights* weights, Rows<doubl
   const bool measured = with_gram && plan.chunks > 1 && operand.map != nullptr;
   Concentration parts(measured ? view.cols : 0);
 
+  const auto first_panel = [&](Index task) {
+    if (task >= plan.chunks * blocks) return View{};
+    return view.block(piece(view.rows, plan.chunk_rows, task / blocks).part(0, plan.depth),
+                      piece(view.cols, plan.block_cols, plan.blocks[task % blocks].first));
+  };
+
   parallel_for(plan.chunks * blocks, threads, [&](Index task, int seat) {
     const Index chunk = task / blocks;
     const auto [i, j] = plan.blocks[task % blocks];
@@ -188,7 +201,8 @@ double sweep(const Operand<T>& operand, const SampleWeights* weights, Rows<doubl
     const bool with_totals = totals != nullptr && i == j;
     auto& slot = workers[seat];
     Worker<T>& worker = slot ? *slot : slot.emplace(operand, weights, plan, with_gram, noisy);
-    worker.sum_chunk(piece(view.rows, plan.chunk_rows, chunk), left_cols, right_cols, with_totals);
+    worker.sum_chunk(piece(view.rows, plan.chunk_rows, chunk), left_cols, right_cols, with_totals,
+                     first_panel(task + threads));
     const Rows<double> share =
         worker.undithered_gram(with_gram ? left_cols.size : 0, right_cols.size, i == j);
 

@@ -35,7 +35,7 @@ def _in_shorts(stream: Stream, X: Array, scaled: bool) -> tuple[Stream, bool]:
     def shortfall(grain: Array, whole: Stream) -> tuple[Stream, float]:
         assert whole.summed is not None
         if scaled:  # Later rows could leave the correlations with no value above 1.
-            coarsest = allowed_grain(1, len(grain)) * whole.summed.gram.diagonal()
+            coarsest = allowed_grain(1, 1, len(grain)) * whole.summed.gram.diagonal()
         else:
             whole = whole._replace(summed=(summed := whole.summed.bearing(grain)))
             coarsest = summed.coarsest

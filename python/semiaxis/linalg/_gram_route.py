@@ -17,7 +17,7 @@ from ._iterative_route import complete
 from ._passes import condensed_images
 from ._planner import LARGEST_UNPLANNED, NO_ALTERNATIVE, prefers_rotation
 from ._request import REMAINDER_MARGIN, SINGLE_RANGE, Request, Spectrum, as_squares
-from ._shorts import allowed_grain, largest_at_least, measure_in_shorts, shorts_look_promising
+from ._shorts import grain_borne_by, measure_in_shorts, shorts_look_promising
 from ._sparse import sparse_row_gram
 from ._standardize import Standardized, standardize
 from ._symmetric import dense_pairs, direct_pairs
@@ -95,7 +95,7 @@ def _noisy_gram(request: Request) -> tuple[Standardized, Array, float] | None:
     gram, grain = data.column_gram(), found[1]
     for factors in data.operand.unit, data.operand.scale:
         grain = grain if factors is None else grain * factors * factors
-    is_fine = grain.max() <= allowed_grain(largest_at_least(gram), len(gram))
+    is_fine = grain.max() <= grain_borne_by(gram)
     return (data, gram, data.scatter.rounding) if is_fine else None
 
 

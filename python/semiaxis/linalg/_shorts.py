@@ -2,8 +2,7 @@
 
 They give the scatter of the data plus independent noise. If its variance in any entry is at most
 g, then even d equal singular values move by only sqrt(2 d g), however many rows there are. So the
-error is within the contract's floor, for every value, once the largest value is large enough. The
-residuals of the directions, at most sqrt(2 d g l_1), are then within theirs too.
+error is within the contract's floor, for every value, once the largest value is large enough.
 """
 
 import numpy as np
@@ -53,11 +52,20 @@ def correlations(gram: Array) -> Array:
     return scaled
 
 
-def allowed_grain(largest_square: float, features: int) -> float:
-    return (SHARE * SINGLE.floor) ** 2 * largest_square / (2 * features)
+def allowed_grain(largest: float, mean: float, features: int) -> float:
+    """For a Gram matrix with that largest and mean eigenvalue.
+
+    The residuals are about twice the move times the root of the mean, which binds only if the
+    spectrum is flat.
+    """
+    return (SHARE * SINGLE.floor) ** 2 * (largest - mean / 3) / (2 * features)
 
 
-def largest_at_least(gram: Array) -> float:
+def grain_borne_by(gram: Array) -> float:
+    return allowed_grain(_largest_at_least(gram), float(gram.diagonal().mean()), len(gram))
+
+
+def _largest_at_least(gram: Array) -> float:
     """A quick lower bound on the largest eigenvalue."""
     kernels, threads = active(gram.size)
     start = patternless(len(gram)) - 0.5
@@ -78,5 +86,8 @@ def shorts_look_promising(X: Array, scaled: bool) -> bool:
         gram, grain = correlations(gram), over_squares(grain, gram.diagonal())
     # Chance alone would give a sample a value of about this size.
     chance = float(gram.trace()) / SAMPLE_ROWS
-    largest = max(largest_at_least(gram) - chance, float(gram.diagonal().max())) * step
-    return bool(SAMPLE_MARGIN * grain.max() <= allowed_grain(largest, features))
+    largest = max(_largest_at_least(gram) - chance, float(gram.diagonal().max()))
+    return bool(
+        SAMPLE_MARGIN * grain.max()
+        <= step * allowed_grain(largest, float(gram.diagonal().mean()), features)
+    )

@@ -206,10 +206,10 @@ class Stream(NamedTuple):
             return True
         squares = self.scatter.deviations(1) ** 2
         grain = float(over_squares(self.grain, squares).max())
-        if grain <= allowed_grain(1, len(squares)):
+        if grain <= allowed_grain(1, 1, len(squares)):
             return True
         found = self.spectrum(1, True, True)
-        return grain <= allowed_grain(found.pairs.values[0] / found.data.divisor, len(squares))
+        return grain <= allowed_grain(found.pairs.values[0] / found.data.divisor, 1, len(squares))
 
     def factor(self) -> Array:
         """At most d rows that stand for all, and from which no sample can be read."""

@@ -7,7 +7,6 @@ D = sum r_j^2 diag(G_j). The contract allows 2 floor sqrt(l_1 l). That holds for
 G - D / (2 floor)^2 is positive semidefinite, which no scaling and no further rows can undo.
 """
 
-import functools
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -15,7 +14,7 @@ import numpy as np
 from .._backend import active
 from .._precision import SINGLE, Array
 from ._scatter import Scatter
-from ._shorts import allowed_grain, correlations, largest_at_least
+from ._shorts import correlations, grain_borne_by
 
 # A test must leave this much room, so that the next is not needed until the stream is longer.
 ROOM = 1.25
@@ -64,6 +63,5 @@ class Summed(NamedTuple):
         """
         if (grain <= self.coarsest).all():
             return self
-        allowed = functools.partial(allowed_grain, features=len(grain))
-        scaled = allowed(largest_at_least(correlations(self.gram))) * self.gram.diagonal()
-        return self._replace(coarsest=np.minimum(allowed(largest_at_least(self.gram)), scaled))
+        scaled = grain_borne_by(correlations(self.gram)) * self.gram.diagonal()
+        return self._replace(coarsest=np.minimum(grain_borne_by(self.gram), scaled))
