@@ -22,7 +22,8 @@ def compare(X, k, label, report, quick):
     rounds, deadline = 0, time.perf_counter() + LEAST_SECONDS
     while rounds < 1 or not (quick or (rounds >= LEAST_ROUNDS and time.perf_counter() > deadline)):
         rounds += 1
-        for solver in SOLVERS:
+        # A short fit goes twice, or it would pay for what the one before left in the caches.
+        for solver in (x for x in SOLVERS for _ in range(1 + (times[x] < 20))):
             start = time.perf_counter()
             models[solver] = sx.PCA(k, svd_solver=solver).fit(X)
             times[solver] = min(times[solver], (time.perf_counter() - start) * 1e3)

@@ -2,10 +2,13 @@
 
 import math
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from matrices import with_singular_values
+from semiaxis._inputs import BY_CONTRACT
 from semiaxis.linalg._planner import (
     NO_ALTERNATIVE,
     Problem,
@@ -14,6 +17,8 @@ from semiaxis.linalg._planner import (
     plan_svd,
     prefers_rotation,
 )
+from semiaxis.linalg._request import Request
+from semiaxis.linalg._sampling import sampled_decay
 
 SQUARE = Problem(5000, 12_000, 1e-10)
 DOCUMENTS = Problem(40_000, 2_000_000, 1e-10, entries=10**8)
@@ -69,3 +74,24 @@ def test_a_basis_fits_its_space_and_is_a_few_vectors_for_each_component(
     else:
         assert count + block <= sizes.kept <= sizes.capacity - block
         assert sizes.capacity <= min(side - block, 2 * count + 16 * block)
+
+
+def test_a_sample_is_asked_for_only_where_it_could_decide_and_costs_little():
+    def unasked(count):
+        raise AssertionError
+
+    close = Problem(1500, 6000, 1e-10)
+    assert plan_svd(close, 60, find_decay=lambda count: 2.0) is not None
+    assert plan_svd(close, 15, find_decay=lambda count: 0.1) is None
+    for problem, count in (close, 3), (close, 600), (Problem(300, 1000, 1e-10), 2):
+        assert plan_svd(problem, count, find_decay=unasked) == plan_svd(problem, count)
+
+
+@pytest.mark.parametrize("decay", [0, 1, 2])
+@pytest.mark.parametrize("is_wide", [False, True])
+def test_a_sample_shows_the_decay(decay, is_wide):
+    X = with_singular_values(np.arange(1, 501) ** (-decay / 2), 1000, 500) + 3
+    request = Request(X.T if is_wide else X, 15, True, BY_CONTRACT)
+    assert abs(sampled_decay(request, 15) - decay) < 0.35
+    X[:] = np.nan
+    assert sampled_decay(request, 15) == 1

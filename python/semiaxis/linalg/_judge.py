@@ -80,6 +80,7 @@ class Judge:
     ) -> None:
         self._problem, self._tolerance, self._rounding = problem, tolerance, rounding
         self._budget, self._count, self._block = budget, count, block
+        self._step_cost = step_cost(problem, count, block)
         self._steps, self._may_overshoot = 0, tolerance.overshoots
         self.norm = norm  # Of the whole operator, as far as it is known.
         self.values: Array = np.empty(0)
@@ -145,10 +146,6 @@ class Judge:
         self._steps = steps
         noise = self._tolerance.noise(self._rounding, float(values[0]), self.norm)
         return self._tolerance.allowed(values, self.norm), noise
-
-    @property
-    def _step_cost(self) -> float:
-        return step_cost(self._problem, self._count, self._block)
 
     def _accept(self, values: Array, count: int) -> tuple[int, int]:
         self.values = values[:count].copy()

@@ -4,7 +4,9 @@ Costs are nanoseconds on a reference machine with two AVX-512 cores, so only the
 They ignore the thread count, which must not change a result.
 """
 
+import functools
 import math
+from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias
 
 from .._backend import LanczosSizes
@@ -23,6 +25,10 @@ FIRST_COUNT = 16
 # A spectrum may be harder than the typical one, so Lanczos must promise this share of the cost.
 LANCZOS_HANDICAP = 0.85
 LANCZOS_HANDICAP_FOR_A_SHARE = 0.25
+
+# Between these ratios of the two costs, the spectrum decides. A sample may take this share of them.
+CLOSE = (0.4, 1.3)
+SAMPLE_SHARE = 0.04
 
 BLOCKS = (2, 4, 8, 16, 32)
 FIRST_REPORT = 4  # Steps that show whether a spectrum is flat.
@@ -50,6 +56,7 @@ class Problem(NamedTuple):
     in_place: bool = True  # Dense: needs no conversion. Sparse: its lines run along the short side.
     callback: Literal[None, "blocks", "vectors"] = None
     reading: float = 0  # The cost of each pass, if the data is not in memory.
+    decay: float | None = None  # If the eigenvalues are known to fall like i**-decay.
 
 
 class Direct(NamedTuple):
@@ -122,9 +129,10 @@ def steps_to_gain(factor: float, gap: float) -> float:
     return math.log(max(factor, 1)) / (2 * math.asinh(math.sqrt(max(gap, 1e-12))))
 
 
-def typical_steps(count: int, block: int, rtol: float) -> float:
-    """On a spectrum that falls like 1 / i."""
-    return 1.5 + count / block + 0.62 * steps_to_gain(100 / min(rtol, 1), block / count)
+def typical_steps(problem: Problem, count: int, block: int) -> float:
+    """On a spectrum that falls like 1 / i, unless more is known."""
+    gap = (problem.decay or 1) * block / count
+    return 1.5 + count / block + 0.62 * steps_to_gain(100 / min(problem.rtol, 1), gap)
 
 
 def lanczos_sizes(count: int, block: int, space: int, room: int = 1) -> LanczosSizes | None:
@@ -138,13 +146,14 @@ def lanczos_sizes(count: int, block: int, space: int, room: int = 1) -> LanczosS
 
 def _lanczos_cost(problem: Problem, count: int, sizes: LanczosSizes) -> float:
     block = sizes.block
-    steps = typical_steps(count, block, problem.rtol)
+    steps = typical_steps(problem, count, block)
     reports = 3 + steps * block / (sizes.capacity - sizes.kept)
     restart = problem.side * sizes.capacity * sizes.kept * 0.012
     report = eigh_cost(min(sizes.capacity, int(steps * block)), sizes.kept) + REPORT_OVERHEAD
     return steps * step_cost(problem, count, block) + reports * report + (reports - 2) * restart
 
 
+@functools.lru_cache(maxsize=64)  # A fit asks several times.
 def lanczos_plan(problem: Problem, count: int) -> tuple[float, int]:
     """The cost on a typical spectrum, and the best block size."""
     side, blocks = problem.side, BLOCKS if problem.callback else BLOCKS[1:]
@@ -170,16 +179,29 @@ def _gram_route(problem: Problem, count: int) -> Direct:
     else:
         forming = 0.13 * problem.entries**2 / length + 9.0 * problem.entries + 4.0 * side**2
     forming += problem.reading
-    formed = Problem(side, 0, problem.rtol)
+    formed = Problem(side, 0, problem.rtol, decay=problem.decay)
     if plan_symmetric(formed, count) is None:
         return Direct(forming, eigh_cost(side, count))
     cost, block = lanczos_plan(formed, count)
-    vectors = typical_steps(count, block, problem.rtol) * block
+    vectors = typical_steps(problem, count, block) * block
     return Direct(forming, eigh_cost(side, count), cost / vectors * (block / 8) ** 0.4)
 
 
-def plan_svd(problem: Problem, keep: int | float, solver: Solver = "auto") -> Direct | None:
-    """What an iteration has to beat, or None to take the Gram route at once."""
+def sample_sizes(count: int) -> tuple[int, int]:
+    """The lines of a sample that shows the decay, and how many of its values are needed."""
+    return 4 * count + 64, 2 * count + 8
+
+
+def plan_svd(
+    problem: Problem,
+    keep: int | float,
+    solver: Solver = "auto",
+    find_decay: Callable[[int], float] | None = None,
+) -> Direct | None:
+    """What an iteration has to beat, or None to take the Gram route at once.
+
+    If the two are close, and a sample costs little beside them, ``find_decay`` is given the count.
+    """
     if solver != "auto":
         return None if solver in ("full", "covariance_eigh") else NO_ALTERNATIVE
     side, is_share = problem.side, isinstance(keep, float)
@@ -192,9 +214,16 @@ def plan_svd(problem: Problem, keep: int | float, solver: Solver = "auto") -> Di
     cost, block = lanczos_plan(problem, count)
     # The Gram route finds the means on its way.
     cost += problem.reading + (0.15 * side * problem.length if entries is None else entries)
-    handicap = LANCZOS_HANDICAP_FOR_A_SHARE if is_share else LANCZOS_HANDICAP
-    vectors = typical_steps(count, block, problem.rtol) * block
-    return direct if cost < handicap * direct.cost(vectors) else None
+    handicap = (
+        LANCZOS_HANDICAP_FOR_A_SHARE if is_share else 1 if problem.decay else LANCZOS_HANDICAP
+    )
+    rival = direct.cost(typical_steps(problem, count, block) * block)
+    if find_decay is not None and not is_share and CLOSE[0] < cost / rival < CLOSE[1]:
+        lines, values = sample_sizes(count)
+        looking = _gram_route(Problem(lines, side, 1), values).cost(math.inf) + 4 * REPORT_OVERHEAD
+        if lines < side and looking < SAMPLE_SHARE * min(cost, rival):
+            return plan_svd(problem._replace(decay=find_decay(count)), keep)
+    return direct if cost < handicap * rival else None
 
 
 def held_vectors(problem: Problem, keep: int | float, direct: Direct | None) -> int:

@@ -1,5 +1,9 @@
 """The leading singular values and vectors of data, by the cheapest accurate route."""
 
+import functools
+
+import numpy as np
+
 from .._backend import require_memory
 from .._inputs import Source, non_finite_error
 from ._gram_route import gram_route
@@ -8,6 +12,7 @@ from ._iterative_route import iterative_route
 from ._judge import TooSlow
 from ._planner import LARGEST_UNPLANNED, held_vectors, plan_svd
 from ._request import Request, Spectrum
+from ._sampling import sampled_decay
 
 # Multiply-adds in the Gram matrix below which no route could run out of memory.
 LEAST_CHECKED_WORK = 1e10
@@ -29,7 +34,9 @@ def leading_spectrum(request: Request) -> Spectrum:
     is_large = rows * cols * cols > LEAST_CHECKED_WORK
     if request.solver != "auto" or min(rows, cols) > LARGEST_UNPLANNED or is_streamed or is_large:
         problem = request.problem(request.allows_single())
-        direct = plan_svd(problem, request.keep, request.solver)
+        is_plain = isinstance(X, np.ndarray) and request.weights is None
+        find_decay = functools.partial(sampled_decay, request) if is_plain else None
+        direct = plan_svd(problem, request.keep, request.solver, find_decay)
         held = held_vectors(problem, request.keep, direct) if is_streamed or is_large else 0
         if isinstance(X, Source) and rows < held:  # The data is smaller than the work on it.
             _require_room(request, rows, cols // 4)
