@@ -2,19 +2,15 @@
 #pragma once
 
 #include <new>
-#include <stdexcept>
 
 #include "runtime/buffer.hpp"
+#include "runtime/errors.hpp"
 #include "runtime/floating_point.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/view.hpp"
 #include "semiaxis/semiaxis.hpp"
 
 namespace semiaxis::api {
-
-inline void require(bool condition, const char* message) {
-  if (!condition) throw std::invalid_argument(message);
-}
 
 inline void require_finite(bool finite) { require(finite, "the matrix holds NaN or infinity"); }
 

@@ -43,7 +43,7 @@ Eigenpairs<T> eigh(MatrixView<T> matrix, Threads threads) {
   const api::Call call(threads);
   const View view = api::view_of(matrix);
   const Index n = view.rows;
-  api::require(view.cols == n, "the matrix must be square");
+  require(view.cols == n, "the matrix must be square");
   Eigenpairs<T> result{{}, api::dense_matrix<T>(n, n)};
   result.values.resize(n);
   api::require_finite(eigh(EighProblem<T>{
@@ -59,10 +59,10 @@ DenseMatrix<T> project(MatrixView<T> data, const PrincipalComponents<T>& compone
   const DenseMatrix<T>& directions = components.directions;
   const View matrix = api::view_of(directions.view()).transposed();
   const Index d = directions.cols;
-  api::require(std::ssize(directions.values) == directions.rows * d &&
-                   std::ssize(components.mean) == d && std::ssize(components.mean_low) == d,
-               "the sizes within the components do not agree");
-  api::require(view.cols == d, "the data and the directions must have as many columns");
+  require(std::ssize(directions.values) == directions.rows * d &&
+              std::ssize(components.mean) == d && std::ssize(components.mean_low) == d,
+          "the sizes within the components do not agree");
+  require(view.cols == d, "the data and the directions must have as many columns");
 
   FeatureMap<T> centring(d);
   for (Index j = 0; j < d; ++j) centring.set(j, 1, components.mean[j], components.mean_low[j], 1);
@@ -70,9 +70,9 @@ DenseMatrix<T> project(MatrixView<T> data, const PrincipalComponents<T>& compone
   if (project<T>(Operand<T>{view, &centring}, matrix, nullptr, api::rows_of(scores))) return scores;
 
   api::require_finite(is_finite(data));
-  api::require(is_finite(directions.view()) && is_finite(row_major(components.mean.data(), 1, d)) &&
-                   is_finite(row_major(components.mean_low.data(), 1, d)),
-               "the components hold NaN or infinity");
+  require(is_finite(directions.view()) && is_finite(row_major(components.mean.data(), 1, d)) &&
+              is_finite(row_major(components.mean_low.data(), 1, d)),
+          "the components hold NaN or infinity");
   throw std::overflow_error("the scores are out of range");
 }
 

@@ -85,8 +85,8 @@ template <class T>
 PrincipalComponents<T> principal_components(MatrixView<T> data, Index count, Threads threads) {
   const api::Call call(threads);
   const View view = api::view_of(data);
-  api::require(count >= 1 && count <= std::min(view.rows, view.cols),
-               "the count must be from 1 to min(rows, cols)");
+  require(count >= 1 && count <= std::min(view.rows, view.cols),
+          "the count must be from 1 to min(rows, cols)");
   const bool is_tall = view.rows >= view.cols;
   api::ColumnMoments found = api::column_moments<double>(view, is_tall);
   const Centring centring(found);

@@ -25,14 +25,19 @@ Element element_of(const py::dtype& type) {
   throw py::type_error("expected an array of real numbers");
 }
 
+template <class T>
+void read_row(const py::handle& object, Index size, T* row) {
+  const View vector = view_of(array_of(object), 1);
+  require(vector.rows == size, "a vector does not match its matrix");
+  convert(vector.transposed(), Rows<T>{row, 1, size, size});
+}
+
 void read_terms(const py::handle& object, Index size, double neutral, double* terms) {
   if (object.is_none()) {
     std::fill_n(terms, size, neutral);
-    return;
+  } else {
+    read_row(object, size, terms);
   }
-  const View vector = view_of(array_of(object), 1);
-  require(vector.rows == size, "a vector does not match its matrix");
-  convert(vector.transposed(), Rows<double>{terms, 1, size, size});
 }
 
 template <class Integer>
@@ -42,6 +47,16 @@ bool is_plain_vector(const py::array& array) {
 }
 
 }  // namespace
+
+template <class T>
+Buffer<T> optional_row(const py::handle& object, Index size) {
+  Buffer<T> row;
+  if (!object.is_none()) read_row(object, size, row.reserve(size));
+  return row;
+}
+
+template Buffer<float> optional_row(const py::handle&, Index);
+template Buffer<double> optional_row(const py::handle&, Index);
 
 py::array array_of(const py::handle& object) {
   if (!py::isinstance<py::array>(object)) throw py::type_error("expected a NumPy array");

@@ -6,20 +6,20 @@
 #include <pybind11/pybind11.h>
 
 #include <memory>
-#include <stdexcept>
 #include <vector>
 
 #include "kernels/operand.hpp"
 #include "kernels/sparse_bands.hpp"
+#include "runtime/errors.hpp"
 #include "runtime/view.hpp"
 
 namespace semiaxis::bindings {
 
 namespace py = pybind11;
 
-inline void require(bool condition, const char* message) {
-  if (!condition) throw std::invalid_argument(message);
-}
+// Nothing for None.
+template <class T>
+Buffer<T> optional_row(const py::handle& object, Index size);
 
 // The last two axes of an array of `rank` axes. With rank 1, the array as one column.
 View view_of(const py::array& array, Index rank = 2);

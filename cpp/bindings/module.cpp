@@ -135,22 +135,6 @@ py::tuple bind_svd(const py::tuple& parts, const py::array& basis_array, bool ce
 }
 
 // A vector with an entry for each column of a result, or None.
-template <class T>
-class OptionalRow {
- public:
-  OptionalRow(const py::object& object, Index size) {
-    if (object.is_none()) return;
-    const View vector = view_of(array_of(object), 1);
-    require(vector.rows == size, "a vector does not match its matrix");
-    convert(vector.transposed(), Rows<T>{values_.reserve(size), 1, size, size});
-  }
-
-  [[nodiscard]] const T* data() const { return values_.data(); }
-
- private:
-  Buffer<T> values_;
-};
-
 py::object bind_project(const py::tuple& parts, const py::array& matrix_array,
                         const py::object& factors_object, const py::object& bias_object,
                         bool single, int threads) {
@@ -159,8 +143,8 @@ py::object bind_project(const py::tuple& parts, const py::array& matrix_array,
     const View matrix = view_of(matrix_array);
     require(matrix.rows == operand.view.cols, "the shapes do not match");
     Contiguous<T> result({operand.view.rows, matrix.cols});
-    const OptionalRow<T> factors(factors_object, matrix.cols);
-    const OptionalRow<T> bias(bias_object, matrix.cols);
+    const Buffer<T> factors = optional_row<T>(factors_object, matrix.cols);
+    const Buffer<T> bias = optional_row<T>(bias_object, matrix.cols);
     const Rows<T> target = rows_of(result);
     bool finite = false;
     run_released(threads, [&] {

@@ -4,6 +4,10 @@
 
 namespace semiaxis {
 
+inline void require(bool condition, const char* message) {
+  if (!condition) throw std::invalid_argument(message);
+}
+
 // An iteration reached its limit.
 struct NoConvergence : std::runtime_error {
   using std::runtime_error::runtime_error;
