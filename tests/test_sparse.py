@@ -309,3 +309,10 @@ def test_random_patterns(seed, shape, form, center, scale):
     values *= (rng.random(shape) < fill) * 10.0 ** rng.integers(-3, 3, shape[1])
     X = scipy.sparse.coo_array(values).asformat(form)
     assert_like_dense(X, values, int(rng.integers(1, min(shape) + 1)), center=center, scale=scale)
+
+
+def test_vectors_too_long_for_the_cache(native_backend):
+    values = np.r_[9, 5, 3, np.linspace(1, 0.1, 19_997)]
+    A = scipy.sparse.diags_array(values, format="csr")[np.random.default_rng(0).permutation(20_000)]
+    assert_allclose(sx.truncated_svd(A, 3).S, [9, 5, 3], rtol=1e-10)
+    assert_allclose(sx.PCA(3, center=False, svd_solver="power").fit(A).singular_values_, [9, 5, 3])

@@ -1,5 +1,6 @@
 #include "kernels/sparse_product.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace semiaxis {
@@ -18,14 +19,19 @@ struct Scalar {
 };
 
 // The rows of a dense matrix that a run's indices pick. Its first row has the index `first`.
-template <class Integer, class Stride>
+template <class Integer, class Stride, bool kFetches>
 struct PickedRows {
   double* data;
   Stride stride;
   Index first;
   const Integer* indices;
+  Index ahead;  // Of the entry whose row is fetched meanwhile. It may be in a later run.
 
   SEMIAXIS_INLINE double* operator[](Index entry) const {
+    if constexpr (kFetches) {
+      prefetch(data, (static_cast<Index>(indices[entry + ahead]) - first) * stride *
+                         Index{sizeof(double)});
+    }
     return data + (static_cast<Index>(indices[entry]) - first) * stride;
   }
 };
@@ -80,16 +86,21 @@ struct Strip {
 
 // One dense matrix has a row for each line, and the other one for each index. `Stride` is a
 // constant where it can be, and then also the width.
-template <bool kGather, class Stride>
+template <bool kGather, bool kFetches = false, class Stride>
 SEMIAXIS_FLATTEN void multiply_runs(const SparseBands& bands, Index band, Rows<double> by_line,
                                     Rows<double> by_index, Stride stride) {
   const Index first_row = bands.rows(band).start;
   const Index first_line = bands.matrix().lines_are_rows ? first_row : 0;
   const Index first_index = first_row - first_line;
+  const Index entries = bands.matrix().entries();
+  const void* all_indices = bands.matrix().indices;
   bands.for_each_run(band, [=]<class Integer>(Index line, const Integer* indices,
                                               const auto* values, Index count) {
+    const Index later = entries - (indices - static_cast<const Integer*>(all_indices)) - count;
+    const Index ahead = std::min(tuning::kSparseAhead, later);
     const auto strip = [&]<Index kWidth>(Strip<kWidth> kernel, Index col) {
-      const PickedRows<Integer, Stride> picked{by_index.data + col, stride, first_index, indices};
+      const PickedRows<Integer, Stride, kFetches> picked{by_index.data + col, stride, first_index,
+                                                         indices, ahead};
       if constexpr (kGather) {
         kernel.gather(picked, values, count, by_line[line - first_line] + col);
       } else {
@@ -119,7 +130,11 @@ void multiply_band(const SparseBands& bands, Index band, Rows<double> by_line,
   };
   if (by_index.stride == 1) return run(std::integral_constant<Index, 1>{});
   if (by_index.stride == tuning::kSparseWidth) {
-    return run(std::integral_constant<Index, tuning::kSparseWidth>{});
+    constexpr std::integral_constant<Index, tuning::kSparseWidth> kWidth;
+    // Only whole lines are followed by the entries that come next.
+    const bool fetches = bands.matrix().lines_are_rows && by_index.rows > tuning::kSparseCachedRows;
+    return fetches ? multiply_runs<kGather, true>(bands, band, by_line, by_index, kWidth)
+                   : run(kWidth);
   }
   run(by_index.stride);
 }
