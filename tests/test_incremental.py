@@ -12,6 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import semiaxis as sx
 from contract import assert_pca_contract
 from matrices import correlated, gaussian, sparse_counts, three_columns, with_singular_values
+from semiaxis.decomposition import _incremental
 from semiaxis.linalg import _stream
 
 pytestmark = [pytest.mark.usefixtures("backend"), pytest.mark.two_backends]
@@ -131,8 +132,8 @@ def test_fewer_rows_than_components():
 
 
 def test_it_solves_only_when_used(monkeypatch):
-    solves, original = [], _stream.Stream.spectrum
-    monkeypatch.setattr(_stream.Stream, "spectrum", lambda *a: solves.append(1) or original(*a))
+    solves, original = [], _incremental.spectrum_of
+    monkeypatch.setattr(_incremental, "spectrum_of", lambda *a: solves.append(1) or original(*a))
     X = correlated(100, 5)
     model = fed(X, 10, n_components=2).set_params(n_components=3)
     assert (solves, model.n_samples_seen_, model.n_features_in_) == ([], 100, 5)

@@ -36,7 +36,7 @@ def eight_gigabytes(monkeypatch):
         (lambda: sx.PCA().fit(zeros(10**6, 100_000)), "240.0"),
         (lambda: sx.PCA().fit(zeros(100, 10**8)), "160.0"),
         (lambda: sx.PCA().fit(Unreadable(10**6, 100_000)), "480.0"),
-        (lambda: sx.PCA().fit(Unreadable(50_000, 100_000)), r"1\d\d.0"),
+        (lambda: sx.PCA().fit(Unreadable(50_000, 100_000)), "20.0"),
         (lambda: sx.PCA(100).fit(Unreadable(10**6, 10**7)), r"\d+.\d"),
         (lambda: sx.PCA().fit(scipy.sparse.eye_array(100_000, format="csr")), "240.0"),
         (lambda: sx.truncated_svd(Unreadable(10**10, 9), 2), "320.0"),

@@ -148,3 +148,11 @@ def test_scaling_is_refused_if_it_would_magnify_the_noise(x86_backend):
     model.fit([*np.split(early, 2), late])
     assert_pca_contract(model, np.vstack([early, late]))
     assert_allclose(model.scale_[0], np.vstack([early, late])[:, 0].std(ddof=1), rtol=1e-6)
+
+
+@pytest.mark.two_backends
+@pytest.mark.parametrize("level", [3e-3, 1e-3, 3e-4, 1e-5])
+def test_the_noise_does_not_pass_for_variance(backend, level):
+    rng = np.random.default_rng(0)
+    X = (factor(rng, 32_768) + level * rng.standard_normal((32_768, 130))).astype("f4")
+    assert_allclose(sx.PCA(1).fit(X).noise_variance_, level**2, rtol=0.01)

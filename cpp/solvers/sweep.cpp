@@ -121,8 +121,10 @@ class Worker {
                    upcoming);
     for (Index j = 0; diagonal && j < left.cols; ++j) {
       totals_.peaks()[j] = std::max<double>(totals_.peaks()[j], down.peaks[j]);
+      const double step = down.steps[j];
+      sums_[j][j] -= static_cast<double>(left.rows) * step * step / 6;  // The noise's own squares.
       totals_.sums()[j] += down.sums[j];
-      totals_.steps()[j] = std::max<double>(totals_.steps()[j], down.steps[j]);
+      totals_.steps()[j] = std::max(totals_.steps()[j], step);
     }
   }
 
@@ -168,7 +170,9 @@ double rounding_bound(const SweepPlan<T>& plan, bool is_noisy, double concentrat
   const double in_chunk =
       work_of(in_registers + kInPacking) * (std::numeric_limits<T>::epsilon() / 2) +
       work_of(plan.chunk_rows / plan.depth) * kDouble;
-  return in_chunk * concentration + work_of(plan.chunks) * kDouble;
+  // The noise's squares may differ from their mean in the same way throughout.
+  const double bias = is_noisy ? work_of(plan.depth) / 6 * 0x1p-30 : 0;
+  return in_chunk * concentration + work_of(plan.chunks) * kDouble + bias;
 }
 
 }  // namespace

@@ -25,8 +25,10 @@ from .._inputs import (
 )
 from .._precision import Array
 from ..linalg._stream import Stream
+from ..linalg._stream_spectrum import bears_scaling, spectrum_of
+from ._batch_reader import BatchReader
 from ._centred import Centred, Whiten, as_whitening, by_evidence
-from ._feeding import BatchReader, Feeder
+from ._feeding import Feeder
 from ._fitted import attributes
 from ._protocol import UNCHANGED, Routing
 from ._rank import Components, all_components, count_or_share, is_rule
@@ -48,7 +50,7 @@ class _Pending(NamedTuple):
 
 def _solution(stream: Stream, wanted: _Pending) -> dict[str, Any]:
     scatter, precision = stream.scatter, stream.precision
-    spectrum = stream.spectrum(wanted.keep, wanted.center, wanted.scale)
+    spectrum = spectrum_of(stream, wanted.keep, wanted.center, wanted.scale)
     if wanted.by_rule:
         spectrum = by_evidence(spectrum, precision, wanted.center, stream.repeated)
     fitted = attributes(spectrum, precision, wanted.center)
@@ -159,7 +161,7 @@ class IncrementalPCA(Centred):
         features = len(stream.scatter.mean)
         if stream.cut and self.max_rank is None:
             raise ParameterError("some rows are held only as a sketch, so max_rank must be set")
-        if self.scale is not False and self._feeder().scaled and not stream.bears_scaling():
+        if self.scale is not False and self._feeder().scaled and not bears_scaling(stream):
             raise ParameterError(
                 "the float32 rows so far were summed for scale=False, and too coarsely to be "
                 "scaled now; use scale=True from the first batch"

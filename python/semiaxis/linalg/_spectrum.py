@@ -39,7 +39,6 @@ def leading_spectrum(request: Request) -> Spectrum:
         direct = plan_svd(problem, request.keep, request.solver, find_decay)
         held = held_vectors(problem, request.keep, direct) if is_streamed or is_large else 0
         if isinstance(X, Source) and rows < held:  # The data is smaller than the work on it.
-            _require_room(request, rows, cols // 4)
             return leading_spectrum(request._replace(X=X.load()))
         _require_room(request, held, problem.side)
     try:

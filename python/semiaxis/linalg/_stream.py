@@ -13,16 +13,13 @@ from typing import NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 
-from .._backend import Operand, Weights, active, require_memory
+from .._backend import Weights, require_memory
 from .._inputs import BY_CONTRACT, Stored, are_counts
 from .._precision import DOUBLE, SINGLE, Array, Precision, precision_of
-from ._factors import TIGHT, centred_rows, condensed, converged, principal_rows
-from ._gram_route import single_spectrum
-from ._request import Request, Spectrum, as_squares
-from ._scatter import Scatter, combine, mean_gap, measure, require_rows
-from ._shorts import allowed_grain, over_squares
-from ._sketch import compensated, shrunk
-from ._standardize import standardize
+from ._factors import TIGHT, centred_rows, condensed, converged, gram_of, principal_rows
+from ._request import Request, Spectrum
+from ._scatter import Scatter, combine, mean_gap, measure
+from ._sketch import shrunk
 from ._summed import Summed
 from ._symmetric import square_root
 
@@ -75,11 +72,6 @@ def _scatter_behind(spectrum: Spectrum) -> Scatter:
     data = spectrum.data
     squares = np.ldexp(data.deviations, -data.scatter.powers) ** 2 * data.divisor
     return data.scatter._replace(products=squares)
-
-
-def _gram_of(rows: Array) -> Array:
-    kernels, threads = active()
-    return kernels.row_gram(Operand(rows.T), False, threads)[0]
 
 
 def _joined(blocks: Blocks, block: Array) -> Blocks:
@@ -165,7 +157,7 @@ class Stream(NamedTuple):
                 rows, blocks = np.concatenate(blocks), ()
                 # Higher levels may come from a file, with rounding that has not been kept track of.
                 if single and depth == 0:
-                    summed = _sum(summed, Summed.of(_gram_of(rows)))
+                    summed = _sum(summed, Summed.of(gram_of(rows)))
                 else:
                     carried = (condensed(rows),)
             levels[depth], depth = blocks, depth + 1
@@ -185,73 +177,21 @@ class Stream(NamedTuple):
         return whole._sketched(rank) if rank < features else whole
 
     def _sketched(self, rank: int) -> "Stream":
-        held = sum(map(len, self._loose_rows()))
+        held = sum(map(len, self.loose_rows()))
         if held <= 2 * rank and self.summed is None:
             return self
-        block, cut = shrunk(converged(Request(self._all_rows(), rank + 1, False, BY_CONTRACT)))
+        block, cut = shrunk(converged(Request(self.all_rows(), rank + 1, False, BY_CONTRACT)))
         return self._replace(cut=math.hypot(self.cut, cut), levels=((block,),), summed=None)
 
-    def _loose_rows(self) -> list[Array]:
+    def loose_rows(self) -> list[Array]:
         return [block for level in self.levels for block in level]
 
-    def _all_rows(self, *more: Array) -> Array:
-        blocks = [*self._loose_rows(), *more]
+    def all_rows(self, *more: Array) -> Array:
+        blocks = [*self.loose_rows(), *more]
         if self.summed is not None:
             blocks.append(square_root(self.summed.gram))
         return np.concatenate(blocks) if blocks else np.zeros((1, len(self.scatter.mean)))
 
-    def bears_scaling(self) -> bool:
-        """Whether the noise of 16-bit products is within the contract once columns are scaled."""
-        if self.grain is None:
-            return True
-        squares = self.scatter.deviations(1) ** 2
-        grain = float(over_squares(self.grain, squares).max())
-        if grain <= allowed_grain(1, 1, len(squares)):
-            return True
-        found = self.spectrum(1, True, True)
-        return grain <= allowed_grain(found.pairs.values[0] / found.data.divisor, 1, len(squares))
-
     def factor(self) -> Array:
         """At most d rows that stand for all, and from which no sample can be read."""
-        return condensed(self._all_rows())
-
-    def _from_sums(
-        self, keep: int | float, offsets: list[Array], divisors: Array | None
-    ) -> Spectrum | None:
-        """The short way, if the rows are float32 and mostly summed already."""
-        if self.summed is None or not self.single or self.cut:
-            return None
-        gram = self.summed.gram
-        if blocks := self._loose_rows() + offsets:
-            gram = gram + _gram_of(np.concatenate(blocks))
-        if divisors is not None:
-            gram = gram / divisors / divisors[:, None]
-        data = standardize(gram, self.scatter, False, False, None)  # Only its width will be used.
-        return single_spectrum(gram, keep, data._replace(exponent=0))
-
-    def spectrum(self, keep: int | float, center: bool, scale: bool) -> Spectrum:
-        scatter = require_rows(self.scatter)
-        dof, root = scatter.degrees_of_freedom(), math.sqrt(scatter.weight)
-        deviations = scatter.deviations(dof)
-        divisors = np.where(scatter.squares > 0, deviations, 1) if scale else None
-        offsets = [] if center else [scatter.mean[None] * root]
-        found = self._from_sums(keep, offsets, divisors)
-        if found is None:
-            rows = self._all_rows(*offsets)
-            if divisors is not None:
-                rows /= divisors
-            if self.cut:
-                spreads = np.hypot(scatter.deviations(scatter.weight), scatter.mean * (not center))
-                found = compensated(rows, self.cut, int(keep), spreads * root)
-            else:
-                count = min(keep, *rows.shape)
-                found = converged(Request(rows, count, False, BY_CONTRACT, remainder=True))
-        rank_limit = self.rows - center
-        found = found._replace(
-            data=found.data._replace(
-                deviations=deviations, scale=divisors, scatter=scatter, divisor=dof
-            ),
-            pairs=as_squares(found.pairs, rank_limit),
-            remainder=found.remainder if len(found.pairs.values) < rank_limit else 0.0,
-        )
-        return found.resized(keep) if isinstance(keep, int) else found
+        return condensed(self.all_rows())
