@@ -109,7 +109,8 @@ void add_short_gram(const ShortPanel& left, const ShortPanel& right, Rows<double
                     const View& upcoming) {
 #ifdef SEMIAXIS_WITH_VNNI
   if (__builtin_cpu_supports("avx512vnni")) {
-    return add_short_tiles_with_vnni(left, right, sums, upcoming);
+    add_short_tiles_with_vnni(left, right, sums, upcoming);
+    return;
   }
 #endif
   add_short_tiles<ShortProduct>(left, right, sums, upcoming);
