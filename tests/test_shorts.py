@@ -156,3 +156,23 @@ def test_the_noise_does_not_pass_for_variance(backend, level):
     rng = np.random.default_rng(0)
     X = (factor(rng, 32_768) + level * rng.standard_normal((32_768, 130))).astype("f4")
     assert_allclose(sx.PCA(1).fit(X).noise_variance_, level**2, rtol=0.01)
+
+
+def test_scaling_without_centring_magnifies_no_noise(x86_backend):
+    X = make("smooth", 16_384)
+    X[:, 0] = 1000 + X[:, 0] / 100
+    X[[1001, 1003, 1005], 0] = [20, 250, 400]
+    for estimator in (sx.PCA, sx.IncrementalPCA):
+        model = estimator(2, center=False, scale=True).fit(X)
+        assert_pca_contract(model, X)
+        assert_allclose(model.scale_, X.std(axis=0, ddof=1, dtype=float), rtol=1e-6)
+    model = sx.IncrementalPCA(center=False).fit(make("smooth", 16_384))
+    with pytest.raises(sx.ParameterError, match="from the first batch"):
+        model.set_params(scale=True).partial_fit(make("smooth", 9))
+
+
+def test_batches_that_share_some_columns_round_them_independently(x86_backend):
+    X = make("smooth", 2048)
+    other = np.hstack([X[:, :100], -X[:, 100:]])
+    errors = [errors_over_deviations(x)[:100, :100].ravel() for x in (X, other)]
+    assert abs(np.corrcoef(*errors)[0, 1]) < 0.4

@@ -161,14 +161,15 @@ class IncrementalPCA(Centred):
         features = len(stream.scatter.mean)
         if stream.cut and self.max_rank is None:
             raise ParameterError("some rows are held only as a sketch, so max_rank must be set")
-        if self.scale is not False and self._feeder().scaled and not bears_scaling(stream):
+        wanted = self._wanted(stream.rows, stream.repeated, features)
+        if wanted.scale and not bears_scaling(stream, wanted.center):
             raise ParameterError(
                 "the float32 rows so far were summed for scale=False, and too coarsely to be "
                 "scaled now; use scale=True from the first batch"
             )
         return {
             "_stream": stream,
-            "_pending": self._wanted(stream.rows, stream.repeated, features),
+            "_pending": wanted,
             "n_samples_seen_": stream.scatter.weight,
             "n_features_in_": features,
             "batch_size_": int(self.batch_size or 5 * features),

@@ -87,6 +87,8 @@ def _hides_a_column(gram: Array, pairs: Pairs, rest: float, total: float) -> boo
 def _noisy_gram(request: Request) -> tuple[Standardized, Array, float] | None:
     """From 16-bit products, if their noise is within the contract."""
     X, scaled = request.X, request.scale
+    if scaled and not request.center:  # The noise in a column's scale would multiply its mean.
+        return None
     if not isinstance(X, np.ndarray) or request.is_wide or not shorts_look_promising(X, scaled):
         return None
     if (found := measure_in_shorts(X)) is None:

@@ -5,6 +5,8 @@ g, then even d equal singular values move by only sqrt(2 d g), however many rows
 error is within the contract's floor, for every value, once the largest value is large enough.
 """
 
+import zlib
+
 import numpy as np
 
 from .._backend import Square, active
@@ -22,6 +24,8 @@ USUAL_GRAIN = 1.2e-8
 # With fewer columns, rounding the values takes as long as the products save.
 LEAST_FEATURES = 128
 
+SIGNATURE_ROWS = 32
+
 # A sample foretells the test. It has so many rows, and the data must have many times more.
 SAMPLE_ROWS = 512
 LEAST_SAMPLES = 24
@@ -33,7 +37,9 @@ SAMPLE_MARGIN = 2
 def measure_in_shorts(X: Array, first_row: int = 0) -> tuple[Scatter, Array] | None:
     """With each column's grain, the g above. None if the backend cannot, or X is not finite."""
     kernels, threads = active()
-    found = kernels.noisy_moments(X, first_row % 2**32, threads)
+    # Models that will be merged all start at row 0, and must not round related rows alike.
+    signature = np.ascontiguousarray(X[:: 1 + len(X) // SIGNATURE_ROWS], np.float32)
+    found = kernels.noisy_moments(X, zlib.crc32(signature.data, first_row % 2**32), threads)
     if found is None:
         return None
     return Scatter(*found[0], len(X), len(X) * (len(X) - 1)), VARIANCE_OF_A_STEP * found[1] ** 2

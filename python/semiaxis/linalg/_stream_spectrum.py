@@ -59,7 +59,7 @@ def spectrum_of(stream: Stream, keep: int | float, center: bool, scale: bool) ->
     return found.resized(keep) if isinstance(keep, int) else found
 
 
-def bears_scaling(stream: Stream) -> bool:
+def bears_scaling(stream: Stream, center: bool) -> bool:
     """Whether the noise of 16-bit products is within the contract once columns are scaled."""
     if stream.grain is None:
         return True
@@ -67,5 +67,7 @@ def bears_scaling(stream: Stream) -> bool:
     grain = float(over_squares(stream.grain, squares).max())
     if grain <= allowed_grain(1, 1, len(squares)):
         return True
+    if not center:  # The noise in a column's scale would multiply its mean.
+        return False
     found = spectrum_of(stream, 1, True, True)
     return grain <= allowed_grain(found.pairs.values[0] / found.data.divisor, 1, len(squares))
