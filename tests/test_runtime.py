@@ -170,6 +170,10 @@ def test_many_callers_at_once(native_backend):
 
 @on_linux
 @with_native
+@pytest.mark.skipif(
+    "libasan" in os.environ.get("LD_PRELOAD", ""),
+    reason="AddressSanitizer's own allocator can stay locked in the child",
+)
 def test_forking_while_another_thread_computes():
     code = """
         import os, threading, numpy as np, semiaxis as sx

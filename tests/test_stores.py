@@ -13,7 +13,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 import semiaxis as sx
 from contract import RTOL, assert_pca_contract, assert_triplets, standardized
 from matrices import correlated, gaussian, sparse_counts, three_columns, with_singular_values
-from semiaxis._inputs import stores
+from semiaxis._inputs import BY_CONTRACT, as_data, stores
+from semiaxis.linalg import _gram_route
+from semiaxis.linalg._request import Request
 
 pytestmark = [pytest.mark.usefixtures("backend", "small_blocks"), pytest.mark.two_backends]
 
@@ -138,6 +140,19 @@ def test_float32_products_are_repeated_if_they_fall_short(native_backend):
         store = Sliced(X)
         assert_pca_contract(sx.PCA().fit(store), X)
         assert store.passes == passes
+
+
+@pytest.mark.parametrize(("decades", "is_single"), [(0.3, True), (5, False)])
+def test_the_first_rows_foretell_if_float32_will_do(
+    native_backend, monkeypatch, decades, is_single
+):
+    monkeypatch.setattr(_gram_route, "LEAST_FORETOLD_WORK", 0)
+    X = with_singular_values(np.logspace(0, -decades, 60), 2000, 60).astype("float32")
+    store = Sliced(X)
+    request = Request(as_data(store), 60, True, BY_CONTRACT)
+    assert _gram_route.gram_route(request, None).single == is_single
+    assert sum(last - first for first, last in store.reads) == 2000 + 512
+    assert_pca_contract(sx.PCA().fit(store), X)
 
 
 @pytest.mark.parametrize("solver", ["auto", "full", "arpack"])

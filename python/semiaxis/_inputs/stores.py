@@ -94,8 +94,8 @@ class Store(Source):
     def is_one_block(self) -> bool:
         return self.known_rows <= self._step
 
-    def read(self, first: int = 0) -> Any:
-        last = min(first + self._step, self.known_rows)
+    def read(self, first: int = 0, count: int | None = None) -> Any:
+        last = min(first + (count or self._step), self.known_rows)
         block = self._store[first:last]
         if isinstance(self._store, np.ndarray):
             _page_in(block)

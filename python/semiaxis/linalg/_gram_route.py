@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from .._backend import Sparse, active
-from .._inputs import BY_CONTRACT, Source, holds_sparse
+from .._inputs import BY_CONTRACT, Source, Store, as_matrix, holds_sparse
 from .._precision import DOUBLE, SINGLE, Array, precision_of
 from ._iteration import Pairs, count_for_share
 from ._iterative_route import complete
@@ -34,6 +34,10 @@ FAINT_COLUMN = 1e-10
 
 # Multiply-adds below which float32 products save too little to risk a second attempt.
 LEAST_SINGLE_WORK = 1e6
+
+# So few rows round as badly as any block can.
+FORETELLING_ROWS = 512
+LEAST_FORETOLD_WORK = 5e9
 
 
 def _count_kept(squares: Array, total: float, keep: int | float) -> int:
@@ -152,6 +156,17 @@ def _rotated(
     return Spectrum(data, pairs, total, float(squares[count:].sum()), f"refined_{route}")
 
 
+def _first_rows_bear_single(request: Request) -> bool:
+    """Foretells whether a large store would have to be read again after float32 products."""
+    X = request.X
+    if not isinstance(X, Store) or X.known_rows * X.features**2 < LEAST_FORETOLD_WORK:
+        return False
+    if request.weights is not None or not precision_of(X).single:
+        return False
+    rows = as_matrix(X.read(0, max(FORETELLING_ROWS, X.features)), request.name)
+    return gram_route(request._replace(X=rows), None).single
+
+
 def gram_route(request: Request, data: Standardized | None) -> Spectrum:
     """``data`` saves a pass, if an earlier route has made it."""
     X, keep, goal, rank_limit = request.X, request.keep, request.tolerance, request.rank_limit
@@ -159,7 +174,8 @@ def gram_route(request: Request, data: Standardized | None) -> Spectrum:
     is_wide, is_dense = request.is_wide, not holds_sparse(X)
     side, route = (rows, "row_gram") if is_wide else (cols, "gram")
     rotates, hides_a_column = is_dense and request.solver == "full", False
-    try_single = rows * cols * side >= LEAST_SINGLE_WORK and not rotates and request.allows_single()
+    try_single = rows * cols * side >= LEAST_SINGLE_WORK and not rotates
+    try_single = try_single and (request.allows_single() or _first_rows_bear_single(request))
     is_small = side <= LARGEST_UNPLANNED
     wanted = max(keep, 1) if isinstance(keep, int) and not rotates else side
 
