@@ -62,7 +62,7 @@ test-asan:
 # The shadow memory of the largest inputs would take tens of gigabytes, and importing Polars crashes.
 test-tsan:
 	+$(call apart,tsan) SANITIZERS=thread TEST_GROUP=test-core test-cpp test \
-	    SKIPPED=tests/test_runtime.py::test_more_than_two_to_the_31 \
+	    SKIPPED='$(foreach file,runtime limits,tests/test_$(file).py::test_more_than_two_to_the_31)' \
 	    PYTEST_ENV='$(call sanitized,libtsan.so) TSAN_OPTIONS=halt_on_error=1:die_after_fork=0'
 
 test-free-threaded:

@@ -22,7 +22,7 @@ def dask_collection(data: Any) -> Any:
 def as_data(data: Any, name: str = "X", *, least_rows: int = 1) -> Data:
     if isinstance(data, np.ndarray):
         matrix = as_matrix(data, name, least_rows=least_rows)
-        return Store(matrix, name) if is_large_map(data) else matrix
+        return Store(matrix, name) if data.base is not None and is_large_map(data) else matrix
     if (collection := dask_collection(data)) is not None:
         from .dask_source import DaskSource  # Dask is optional.
 

@@ -47,17 +47,25 @@ def _count_kept(squares: Array, total: float, keep: int | float) -> int:
 
 
 def _count_resolved(
-    pairs: Pairs, gram: Array, total: float, rounding: float, data: Standardized, goal: Tolerance
+    pairs: Pairs,
+    gram: Array,
+    total: float,
+    rounding: float,
+    mean_square: float | None,
+    goal: Tolerance,
 ) -> int:
-    """How many eigenvalues of a rounded Gram matrix give singular values within tolerance."""
+    """How many eigenvalues of a rounded Gram matrix give singular values within tolerance.
+
+    Sparse data has a ``mean_square``, which was subtracted after the sums.
+    """
     squares = pairs.values
     if len(squares) == 0 or total == 0:
         return len(squares)
     largest, smallest = float(squares[0]), float(squares[-1])
     solver_error = SOLVER_ROUNDING * math.sqrt(largest * total)  # At least the Frobenius norm.
     errors: Array | float = rounding * largest + solver_error
-    if holds_sparse(data.operand.data):
-        errors += rounding * data.mean_square()  # The means were subtracted after the sums.
+    if mean_square is not None:
+        errors += rounding * mean_square
     elif errors <= 2 * (goal.rtol * smallest + goal.floor * math.sqrt(smallest * largest)):
         return len(squares)
     else:
@@ -93,7 +101,7 @@ def _noisy_gram(request: Request) -> tuple[Standardized, Array, float] | None:
     X, scaled = request.X, request.scale
     if scaled and not request.center:  # The noise in a column's scale would multiply its mean.
         return None
-    if not isinstance(X, np.ndarray) or request.is_wide or not shorts_look_promising(X, scaled):
+    if not isinstance(X, np.ndarray) or not shorts_look_promising(X, scaled):
         return None
     if (found := measure_in_shorts(X)) is None:
         return None
@@ -106,11 +114,11 @@ def _noisy_gram(request: Request) -> tuple[Standardized, Array, float] | None:
 
 
 def _gram_matrix(
-    request: Request, data: Standardized | None, single: bool
+    request: Request, data: Standardized | None, is_wide: bool, single: bool
 ) -> tuple[Standardized, Array, float]:
-    if single and (noisy := _noisy_gram(request)):
-        return noisy
-    if not request.is_wide:
+    if not is_wide:
+        if single and (noisy := _noisy_gram(request)):
+            return noisy
         data = request.standardized(cross=True, single=single)
         return data, data.column_gram(), data.scatter.rounding
     data = data or request.standardized()
@@ -171,7 +179,10 @@ def gram_route(request: Request, data: Standardized | None) -> Spectrum:
     """``data`` saves a pass, if an earlier route has made it."""
     X, keep, goal, rank_limit = request.X, request.keep, request.tolerance, request.rank_limit
     rows, cols = X.shape
-    is_wide, is_dense = request.is_wide, not holds_sparse(X)
+    is_wide, is_dense = (
+        rows < cols and request.is_wide,
+        type(X) is np.ndarray or not holds_sparse(X),
+    )
     side, route = (rows, "row_gram") if is_wide else (cols, "gram")
     rotates, hides_a_column = is_dense and request.solver == "full", False
     try_single = rows * cols * side >= LEAST_SINGLE_WORK and not rotates
@@ -180,7 +191,7 @@ def gram_route(request: Request, data: Standardized | None) -> Spectrum:
     wanted = max(keep, 1) if isinstance(keep, int) and not rotates else side
 
     for single in (True, False) if try_single else (False,):
-        data, gram, rounding = _gram_matrix(request, data, single)
+        data, gram, rounding = _gram_matrix(request, data, is_wide, single)
         total = math.fsum(gram.diagonal().tolist())
         if single and is_wide and not SINGLE_RANGE[0] < total < SINGLE_RANGE[1]:
             continue
@@ -197,7 +208,8 @@ def gram_route(request: Request, data: Standardized | None) -> Spectrum:
             if not single:  # float64 products leave an error far below the contract's floor.
                 return Spectrum(data, pairs, total, rest, route)
         nonzero = pairs.first(rank_limit)
-        resolved = _count_resolved(nonzero, gram, total, rounding, data, goal)
+        mean_square = None if is_dense else data.mean_square()
+        resolved = _count_resolved(nonzero, gram, total, rounding, mean_square, goal)
         if resolved == len(nonzero.values) and (
             not request.remainder
             or count >= rank_limit
