@@ -34,6 +34,9 @@ SLOW_START = 4.8
 # The share of the direct route's cost to spend whatever the outlook, which starts unreliable.
 PATIENCE = 0.08
 
+# An outlook above this share of that cost is checked again before the steps have doubled.
+DOUBTFUL = 0.85
+
 # A quarter more steps shrink converged residuals by about this.
 OVERSHOOT = 1e-3
 
@@ -97,8 +100,9 @@ class Judge:
         allowed, noise = self._begin(values, norm, steps)
         limits = RESIDUAL_SHARE * allowed
         is_done = (residuals[: self._count] <= limits[: self._count]).all()
+        is_doubtful = False
         if self._budget.direct is not NO_ALTERNATIVE and not is_done:
-            self._give_up_if_slow(values, residuals, np.maximum(limits, noise))
+            is_doubtful = self._give_up_if_slow(values, residuals, np.maximum(limits, noise))
         if len(values) < self._count + self._block and self._block < self._count:
             return math.ceil((self._count - len(values)) / self._block) + 1, 0
         accepted = count = self._resolved(allowed, noise)
@@ -137,7 +141,8 @@ class Judge:
         if steps > self._milestone[0] + self._stall_steps:
             self.has_stalled = True
             return self._accept(values, 0)
-        return min(self._steps_to_next_report(values, count, shortfall), left), 0
+        wait = self._steps_to_next_report(values, count, shortfall)
+        return min(wait, left, steps if is_doubtful else left), 0
 
     def _begin(self, values: Array, norm: float, steps: int) -> tuple[Array, float]:
         self.norm = max(self.norm, norm, abs(float(values[0])))
@@ -177,7 +182,8 @@ class Judge:
         report = eigh_cost(len(values) + 6 * self._block, len(values)) + REPORT_OVERHEAD
         return max(1, int(min(remaining / 2, math.sqrt(2 * remaining * report / self._step_cost))))
 
-    def _give_up_if_slow(self, values: Array, residuals: Array, limits: Array) -> None:
+    def _give_up_if_slow(self, values: Array, residuals: Array, limits: Array) -> bool:
+        """Says whether it nearly did, so that the next report should come soon."""
         budget, block = self._budget, self._block
         # Values lost in the rounding say nothing yet.
         visible = int(np.count_nonzero(np.abs(values) > 100 * limits)) or 1
@@ -199,3 +205,4 @@ class Judge:
             or budget.steps >= budget.most_steps
         ):
             raise TooSlow
+        return steps * self._step_cost > DOUBTFUL * direct
