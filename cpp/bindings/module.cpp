@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <string>
 
+#include "bindings/analysis.hpp"
 #include "bindings/arrays.hpp"
 #include "bindings/iterations.hpp"
 #include "bindings/one_row.hpp"
@@ -249,6 +250,7 @@ PYBIND11_MODULE(SEMIAXIS_MODULE, module, py::mod_gil_not_used()) {
   module.def("sparse_totals", bind_sparse_totals);
   module.def("sparse_gram", bind_sparse_gram);
   module.def("sparse_project", bind_sparse_project);
+  define_analysis(module);
   define_iterations(module);
   define_one_row(module);
 }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "analysis/walk.hpp"
 #include "bindings/released.hpp"
 #include "kernels/pack.hpp"
 #include "solvers/dense_gram.hpp"
@@ -67,9 +68,22 @@ OperatorSource square_of(const py::object& data, bool symmetric, bool single) {
           }};
 }
 
+OperatorSource walk_of(const py::object& form) {
+  const OperatorSource links = square_of(form.attr("links"), false, false);
+  const auto terms = std::make_shared<WalkTerms>();
+  terms->shares = terms_of(form.attr("shares"), links.size, 1);
+  terms->stay = form.attr("stay").cast<double>();
+  if (!form.attr("jumps").is_none()) {
+    terms->jumps = terms_of(form.attr("jumps"), links.size, 0);
+    terms->targets = terms_of(form.attr("targets"), links.size, 0);
+  }
+  return {links.size, [=] { return walk_operator(links.make(), std::move(*terms)); }};
+}
+
 }  // namespace
 
 OperatorSource operator_of(const py::object& form, bool single) {
+  if (py::hasattr(form, "links")) return walk_of(form);
   if (py::hasattr(form, "operand")) return gram_of(form.attr("operand"), single);
   if (py::hasattr(form, "matrix")) {
     return square_of(form.attr("matrix"), form.attr("symmetric").cast<bool>(), single);

@@ -34,7 +34,8 @@ endfunction()
 semiaxis_add_library(cpu cpp/runtime/cpu.cpp)
 
 file(GLOB core_sources CONFIGURE_DEPENDS
-     cpp/runtime/*.cpp cpp/kernels/*.cpp cpp/dense/*.cpp cpp/solvers/*.cpp cpp/api/*.cpp)
+     cpp/runtime/*.cpp cpp/kernels/*.cpp cpp/dense/*.cpp cpp/solvers/*.cpp cpp/analysis/*.cpp
+     cpp/api/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/cpu\\.cpp$")
 
 foreach(set IN LISTS instruction_sets)

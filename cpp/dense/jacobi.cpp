@@ -1,17 +1,16 @@
 #include "dense/jacobi.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <limits>
 #include <vector>
 
 #include "dense/cholesky.hpp"
+#include "dense/pairs.hpp"
 #include "kernels/tuning.hpp"
 #include "kernels/vector_ops.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/matrix.hpp"
-#include "runtime/parallel.hpp"
 
 namespace semiaxis {
 namespace {
@@ -36,9 +35,8 @@ class RowRotator {
   void orthogonalize() {
     for (int sweeps = 0; sweeps < kMostSweeps; ++sweeps) {
       for (Index i = 0; i < rows_.rows; ++i) measure(i);
-      rotated_ = false;
-      sweep();
-      if (!rotated_) return;
+      const auto turn = [this](Index i, Index j) { return rotate_pair(i, j); };
+      if (!sweep_pairs(rows_.rows, tuning::kJacobiBlock, work_of(rows_.cols, 4), turn)) return;
     }
     throw NoConvergence("Jacobi's method did not converge");
   }
@@ -59,32 +57,6 @@ class RowRotator {
 
  private:
   void measure(Index i) { squares_[i] = dot(rows_[i], rows_[i], rows_.cols); }
-
-  // Blocks a and b meet in round (a + b) mod blocks, so the pairs of a round share no rows.
-  void sweep() {
-    const Index blocks = ceil_div(rows_.rows, tuning::kJacobiBlock);
-    const int threads =
-        threads_for(blocks / 2, work_of(rows_.rows, rows_.cols, 4 * tuning::kJacobiBlock));
-    for (Index round = 0; round < blocks; ++round) {
-      parallel_for(blocks, threads, [&](Index a, int /*seat*/) {
-        const Index b = (round + blocks - a) % blocks;
-        if (a <= b) {
-          rotate_blocks(piece(rows_.rows, tuning::kJacobiBlock, a),
-                        piece(rows_.rows, tuning::kJacobiBlock, b));
-        }
-      });
-    }
-  }
-
-  void rotate_blocks(Range first, Range second) {
-    bool rotated = false;
-    for (Index i = first.start; i < first.end(); ++i) {
-      for (Index j = std::max(i + 1, second.start); j < second.end(); ++j) {
-        rotated = rotate_pair(i, j) || rotated;
-      }
-    }
-    if (rotated) rotated_ = true;
-  }
 
   bool rotate_pair(Index i, Index j) {
     const double product = dot(rows_[i], rows_[j], rows_.cols);
@@ -109,7 +81,6 @@ class RowRotator {
   Rows<double> rows_;
   double cosine_;  // Rows at a smaller cosine count as orthogonal.
   std::vector<double> squares_;
-  std::atomic<bool> rotated_{false};
 };
 
 void diagonalize_factor(Rows<double> factor, double cosine, double* values) {

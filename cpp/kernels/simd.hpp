@@ -90,6 +90,7 @@ struct Vec {
 
   friend SEMIAXIS_INLINE Vec min(Vec a, Vec b) { return {packet::pmin(a.lanes, b.lanes)}; }
   friend SEMIAXIS_INLINE Vec sqrt(Vec a) { return {packet::psqrt(a.lanes)}; }
+  friend SEMIAXIS_INLINE Vec log(Vec a) { return {packet::plog(a.lanes)}; }
 
   // A comparison gives a mask: all bits set in the lanes where it holds.
   friend SEMIAXIS_INLINE Vec operator<(Vec a, Vec b) { return {packet::pcmp_lt(a.lanes, b.lanes)}; }

@@ -157,6 +157,19 @@ inline constexpr Index kReflectorBlock = 32;
 // One-sided Jacobi: vectors in a block. Two blocks should fit the second-level cache.
 inline constexpr Index kJacobiBlock = 16;
 
+// Varimax: factors in a block.
+inline constexpr Index kVarimaxBlock = 4;
+
+// Splitting rows into scores and residuals: elements in a block, and blocks in a task.
+inline constexpr Index kSplitElements = 16384;
+inline constexpr Index kSplitBlocks = 4;
+
+// Markov chains: the most and the least states taken out together, and the size that needs no
+// blocks.
+inline constexpr Index kChainBlock = 128;
+inline constexpr Index kChainLeaf = 8;
+inline constexpr Index kChainUnblocked = 32;
+
 // What reading one element from memory costs, and one division, in multiply-adds.
 inline constexpr Index kReadCost = 16;
 inline constexpr Index kDivisionCost = 12;

@@ -1,8 +1,10 @@
 """PCA that is right by default, and fast."""
 
+from . import geometry, lowrank, markov, monitoring
 from ._backend import backend, config, show_config
 from ._cmake import cmake_dir
 from ._errors import ConvergenceError, FallbackWarning, NotFittedError, ParameterError
+from ._table import Table
 from ._version import __version__
 from .decomposition import PCA, IncrementalPCA, TruncatedSVD, load
 from .linalg import (
@@ -24,6 +26,7 @@ __all__ = [
     "Moments",
     "NotFittedError",
     "ParameterError",
+    "Table",
     "TruncatedSVD",
     "__version__",
     "backend",
@@ -33,7 +36,11 @@ __all__ = [
     "covariance",
     "eigh",
     "eigvalsh",
+    "geometry",
     "load",
+    "lowrank",
+    "markov",
+    "monitoring",
     "power_iteration",
     "show_config",
     "top_eigh",

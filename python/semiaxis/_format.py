@@ -2,7 +2,7 @@
 
 from ._version import __version__
 
-FORMAT = 2
+FORMAT = 3
 
 
 def require_known_format(version: int, what: str) -> None:

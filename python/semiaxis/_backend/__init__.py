@@ -1,6 +1,6 @@
 """The numerical kernels, compiled or in NumPy, and the choice between them."""
 
-from .forms import Callback, Gram, Operand, Operator, Sparse, Square, Weights
+from .forms import Callback, Gram, Operand, Operator, Sparse, Square, Walk, Weights
 from .memory import require_memory, require_result_memory
 from .protocol import Backend, Judge, LanczosSizes
 from .report import show_config
@@ -16,6 +16,7 @@ __all__ = [
     "Operator",
     "Sparse",
     "Square",
+    "Walk",
     "Weights",
     "active",
     "backend",

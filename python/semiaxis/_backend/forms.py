@@ -107,4 +107,18 @@ class Callback(NamedTuple):
     multiply: Callable[[Array], Array]
 
 
-Operator: TypeAlias = Gram | Square | Callback
+class Walk(NamedTuple):
+    """The operator ``x -> links @ (shares * x) + stay * x + (jumps @ x) * targets``."""
+
+    links: Array | Sparse
+    shares: Array
+    stay: float = 0.0
+    jumps: Array | None = None
+    targets: Array | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.shares)
+
+
+Operator: TypeAlias = Gram | Square | Callback | Walk

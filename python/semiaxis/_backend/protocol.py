@@ -173,3 +173,49 @@ class Backend(Protocol):
         otherwise it returns the iterate of least residual. The eigenvalue is NaN if a product was
         not finite. A row of ``history`` is an eigenvalue, a residual and an iterate.
         """
+
+    def split_squares(
+        self,
+        operand: Operand,
+        matrix: Array,
+        back: Array | None,
+        keeps_residuals: bool,
+        threads: int,
+        /,
+    ) -> tuple[Array, Array]:
+        """Two rows: the squared length of each row of ``S = Z @ matrix`` and of ``Z + S @ back``.
+
+        Then that last matrix, or none of its rows. Without ``back``, it counts as zero. All is in
+        float64, and NaN and infinity are passed on.
+        """
+
+    def posteriors(
+        self, systems: Array, size: int, noise: float, with_moments: bool, threads: int, /
+    ) -> Array:
+        """Solves ``(M + noise I) z = b`` for many semidefinite ``M`` of that ``size``, in place.
+
+        Each contiguous float64 row holds the lower triangle of ``[[M, b], [b', any]]``, by rows,
+        and z takes the place of b. ``with_moments``, the row becomes that of the second moments of
+        ``[z, 1]``, if z has the covariance ``noise * inv(M + noise I)``, and the result is the
+        logarithm of the determinant of ``M + noise I``.
+        """
+
+    def varimax_sweep(
+        self, factors: Array, variables: int, stretch: float, least_angle: float, threads: int, /
+    ) -> bool:
+        """Rotates each pair of contiguous float64 rows, in place, by ``stretch`` times the best.
+
+        The first ``variables`` columns are the loadings. Whether any angle was above the least.
+        """
+
+    def margins(self, matrix: Array, /) -> tuple[float, float, float]:
+        """How far a row's sum and a column's sum are from 1 at most, and the most negative entry.
+
+        That is zero if there is none, and NaN if a sum is not finite.
+        """
+
+    def stationary(self, transitions: Array, threads: int, /) -> Array | int:
+        """The distribution that the flows from rows to columns keep, each entry to its own digits.
+
+        The diagonal has no effect. If a state can reach no later one, the result is that state.
+        """

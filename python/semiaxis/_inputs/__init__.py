@@ -3,20 +3,23 @@
 from .arrays import NonFiniteError, as_array
 from .batches import detached, is_batches
 from .data import as_data, dask_collection
-from .frames import column_names, name_column, require_same_names
+from .frames import column_names, is_frame, name_column, require_same_names
 from .matrices import (
     MatrixLike,
     OperatorLike,
     Stored,
     as_matrix,
     as_matrix_or_operator,
+    dense,
     non_finite_error,
     require_finite,
 )
+from .missing import empty_column_error, missing_entries
 from .operators import LinearMap, is_operator
 from .overlap import overlapped
 from .parameters import BY_CONTRACT, Stopping, as_choice, as_flag, as_integer, as_real, as_stopping
 from .sources import Data, Source, Work, feature_count, holds_sparse, located, merged, values_of
+from .sparse import is_sparse
 from .stores import Store
 from .weights import are_counts, as_weights, has_weight, repeated_rows, weights_of_block
 
@@ -45,14 +48,19 @@ __all__ = [
     "as_weights",
     "column_names",
     "dask_collection",
+    "dense",
     "detached",
+    "empty_column_error",
     "feature_count",
     "has_weight",
     "holds_sparse",
     "is_batches",
+    "is_frame",
     "is_operator",
+    "is_sparse",
     "located",
     "merged",
+    "missing_entries",
     "name_column",
     "non_finite_error",
     "overlapped",

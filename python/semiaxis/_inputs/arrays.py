@@ -56,14 +56,20 @@ def _refusal(value: object) -> str:
     return ""
 
 
-def _from_objects(array: Array, name: str) -> Array:
+def _is_absent(value: object) -> bool:
+    return value is None or type(value).__name__ == "NAType"
+
+
+def _from_objects(array: Array, name: str, missing: bool) -> Array:
+    if missing:
+        array = np.where(np.asarray(np.frompyfunc(_is_absent, 1, 1)(array), bool), np.nan, array)
     refused = np.asarray(np.frompyfunc(_refusal, 1, 1)(array), dtype=bool)
     if refused.any():
         index = _first_true(refused)
         value = array[index]
         if isinstance(value, str | bytes):
             raise ValueError(f"{name} holds text, not numbers: {value!r:.60} at {_place(index)}")
-        if value is None or type(value).__name__ == "NAType":
+        if _is_absent(value):
             raise ValueError(f"{name} has a missing value, {value}, at {_place(index)}")
         raise TypeError(
             f"{name} must hold real numbers; got {value!r:.60} at {_place(index)}: "
@@ -87,7 +93,10 @@ def _readable(data: Any) -> Any:
     return data
 
 
-def as_array(data: ArrayLike, name: str, *, allow_complex: bool = False) -> Array:
+def as_array(
+    data: ArrayLike, name: str, *, allow_complex: bool = False, missing: bool = False
+) -> Array:
+    """With ``missing``, masked and absent values become NaN."""
     if type(data) is np.ndarray and data.dtype.kind in "fiub":
         return data
     if hasattr(data, "tocsr"):
@@ -95,8 +104,11 @@ def as_array(data: ArrayLike, name: str, *, allow_complex: bool = False) -> Arra
     if isinstance(data, list | tuple) and any(map(_is_masked, data)):
         data = np.ma.stack(data)
     if _is_masked(data):
-        place = _place(_first_true(np.ma.getmaskarray(np.asanyarray(data))))
-        raise ValueError(f"{name} has a masked (missing) value at {place}")
+        mask = np.ma.getmaskarray(np.asanyarray(data))
+        if not missing:
+            raise ValueError(f"{name} has a masked (missing) value at {_place(_first_true(mask))}")
+        shown = np.ma.getdata(np.asanyarray(data))
+        data = np.where(mask, np.nan, shown) if shown.dtype.kind in "fiubO" else shown
     try:
         array = np.asarray(_readable(data))
     except ValueError as error:
@@ -107,7 +119,7 @@ def as_array(data: ArrayLike, name: str, *, allow_complex: bool = False) -> Arra
     if kind == "O" and array.ndim == 0:
         raise TypeError(f"{name} must be an array of numbers; got {type(data).__name__}")
     if kind == "O":
-        return _from_objects(array, name)
+        return _from_objects(array, name, missing)
     raise not_real_error(array.dtype, name)
 
 

@@ -19,16 +19,16 @@ def dask_collection(data: Any) -> Any:
     return data.data if hasattr(kind, "data") and data.chunks else None
 
 
-def as_data(data: Any, name: str = "X", *, least_rows: int = 1) -> Data:
+def as_data(data: Any, name: str = "X", *, least_rows: int = 1, missing: bool = False) -> Data:
     if isinstance(data, np.ndarray):
-        matrix = as_matrix(data, name, least_rows=least_rows)
+        matrix = as_matrix(data, name, least_rows=least_rows, missing=missing)
         return Store(matrix, name) if data.base is not None and is_large_map(data) else matrix
     if (collection := dask_collection(data)) is not None:
         from .dask_source import DaskSource  # Dask is optional.
 
         return DaskSource(collection, name, least_rows)
     if not is_store(data) or data.dtype.kind == "O":
-        return as_matrix(data, name, least_rows=least_rows)
+        return as_matrix(data, name, least_rows=least_rows, missing=missing)
     require_shape(data.shape, name, least_rows)
     require_real(data, name)
     store = Store(data, name)

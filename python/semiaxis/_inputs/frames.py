@@ -46,14 +46,14 @@ def _columns(frame: Any) -> Iterable[Any]:
     return (frame[label] for label in frame.columns)
 
 
-def _column_values(column: Any, name: str) -> Array:
-    values = as_array(column, name)
+def _column_values(column: Any, name: str, missing: bool) -> Array:
+    values = as_array(column, name, missing=missing)
     if values.ndim != 1:
         raise ValueError(f"{name} holds several values in each row; give each a column of its own")
     return values
 
 
-def frame_values(frame: Any, name: str) -> Any:
+def frame_values(frame: Any, name: str, missing: bool = False) -> Any:
     """An array or a sparse matrix. Converting a whole frame of mixed types would be slow, and some
     libraries would turn dates into numbers.
     """
@@ -68,7 +68,7 @@ def frame_values(frame: Any, name: str) -> Any:
     ):
         return frame.to_numpy()
     columns = [
-        _column_values(column, f"{name}'s column {label!r}")
+        _column_values(column, f"{name}'s column {label!r}", missing)
         for label, column in zip(_labels(frame), _columns(frame), strict=True)
     ]
     return np.stack(columns).T if columns else np.empty((len(frame), 0))

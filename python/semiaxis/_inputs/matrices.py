@@ -5,7 +5,7 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._backend import Sparse
+from .._backend import Sparse, require_memory
 from .._precision import Array
 from .arrays import as_array, non_finite_value, not_real_error, require_finite_array
 from .frames import frame_values, is_frame
@@ -50,17 +50,19 @@ def require_real(data: Any, name: str) -> None:
         raise not_real_error(dtype, name)
 
 
-def as_matrix(data: Any, name: str = "X", *, least_rows: int = 1, square: bool = False) -> Stored:
+def as_matrix(
+    data: Any, name: str = "X", *, least_rows: int = 1, square: bool = False, missing: bool = False
+) -> Stored:
     if type(data) is np.ndarray and data.dtype.kind in "fiub":
         require_shape(data.shape, name, least_rows, square)
         return data
     if is_frame(data):
-        data = frame_values(data, name)
+        data = frame_values(data, name, missing)
     if is_sparse(data):
         require_shape(data.shape, name, least_rows, square)
         require_real(data, name)
         return as_sparse(data, name) if data.shape[0] else np.empty(data.shape, data.dtype)
-    array = as_array(data, name)
+    array = as_array(data, name, missing=missing)
     require_shape(array.shape, name, least_rows, square)
     return array
 
@@ -71,6 +73,14 @@ def as_matrix_or_operator(data: Any, name: str, *, square: bool = False) -> Stor
     require_shape(tuple(data.shape), name, 1, square)
     require_real(data, name)
     return LinearMap(data, name)
+
+
+def dense(matrix: Stored) -> Array:
+    if not isinstance(matrix, Sparse):
+        return matrix
+    (rows, cols), itemsize = matrix.shape, matrix.dtype.itemsize
+    require_memory(rows * cols * itemsize, f"a dense matrix of {rows} x {cols}", "use fewer rows")
+    return np.asarray(matrix.to_scipy().toarray())
 
 
 def require_finite(data: Stored, name: str) -> None:

@@ -13,7 +13,7 @@ from .._backend import Sparse, Weights, config, overrides, require_result_memory
 from .._precision import Array, precision_of
 from .arrays import NonFiniteError
 from .frames import require_same_names, text_labels
-from .matrices import Stored, as_matrix
+from .matrices import Stored, as_matrix, dense
 
 Result = TypeVar("Result")
 Work: TypeAlias = Callable[[Stored, Array | None], Result]  # Takes a block and its weights.
@@ -59,7 +59,7 @@ class BlockTask(Generic[Result]):
             if block.shape[1] != self.features:
                 raise ValueError(f"{self.name} has {block.shape[1]} columns, not {self.features}")
             if isinstance(block, Sparse) and not self.is_sparse:
-                block = block.to_scipy().toarray()  # The error estimates are those of dense data.
+                block = dense(block)  # The error estimates are those of dense data.
             if (
                 precision_of(block).single and not self.single
             ):  # Packed data is declared as integers.

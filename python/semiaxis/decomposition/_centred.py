@@ -1,4 +1,4 @@
-"""What `PCA` and `IncrementalPCA` share: centred scores, whitening and the likelihood."""
+"""What `PCA` and `IncrementalPCA` share: centred scores, the probabilistic model, and tables."""
 
 from typing import Any, Literal, Self, TypeAlias
 
@@ -7,14 +7,16 @@ from numpy.typing import ArrayLike
 
 from .._backend import kernels
 from .._errors import ParameterError
-from .._inputs import MatrixLike, Stored, as_array
-from .._precision import Array, Precision, precision_of
-from ..linalg._request import Spectrum
-from ._fitted import UNKNOWN, Axes, Exact, attributes, unrounded
+from .._inputs import MatrixLike, NonFiniteError, Stored, as_array, as_choice, as_flag, as_integer
+from .._precision import DOUBLE, SINGLE, Array, precision_of
+from .._table import Table
+from ._fitted import UNKNOWN, Axes, Exact, unrounded
 from ._gaussian import Gaussian
+from ._ignored import check_seed
+from ._imputing import Conditioned
 from ._projection import product, restored, standardized, whitened
 from ._protocol import UNCHANGED, Routing
-from ._rank import most_likely_count
+from ._reading import TITLES, Kind, Rotated, loadings_table, summary_table, varimax_table
 from ._transformer import Transformer, sample_weights
 
 Whiten: TypeAlias = bool | Literal["zca"]
@@ -30,21 +32,9 @@ def as_whitening(whiten: object) -> Whiten:
     raise ParameterError(f"whiten must be True, False or 'zca'; got {whiten!r}")
 
 
-def by_evidence(spectrum: Spectrum, precision: Precision, center: bool, rows: int) -> Spectrum:
-    """Cuts a whole spectrum as "mle" does. No count is as likely as that of an exact plane."""
-    whole = attributes(spectrum, precision, center)
-    exact = whole["_exact"]
-    axes = Axes(whole["components_"], whole["mean_"], exact.scale, exact.spreads, exact)
-    rank, features = int(axes.resolved().sum()), len(axes.mean)
-    # Centring costs square data a dimension, which is no sign of a plane.
-    if rank < features - (center and rows == features) or rank <= 1:
-        return spectrum.resized(rank)
-    squares = spectrum.pairs.values
-    return spectrum.resized(most_likely_count(squares, rank, exact.samples, precision))
-
-
 class Centred(Transformer):
     whiten: Whiten
+    center: bool
     mean_: Array
     scale_: Array | None
     noise_variance_: float
@@ -74,14 +64,23 @@ class Centred(Transformer):
             and self.whiten is False
             and state.get("scale_") is None
             and "feature_names_in_" not in state
+            and self._container() == "default"
             and mean.tobytes() == exact.mean_bytes
         ):
             scores = kernels().project_row(X, components.T, mean, exact.mean_low)
             if scores is not None:
-                return self._contained(scores, X)
+                return scores
         return super().transform(X, out=out)
 
     def _forward(self, data: Stored) -> Array:
+        try:
+            return self._projected(data)
+        except NonFiniteError:
+            if not self._takes_missing():
+                raise
+        return self._projected(self._imputed(data))
+
+    def _projected(self, data: Stored) -> Array:
         whiten = as_whitening(self.whiten)
         axes = self._axes(bool(whiten))
         if whiten:
@@ -121,12 +120,17 @@ class Centred(Transformer):
         """The log-likelihood of each row under the probabilistic model.
 
         If the model has no noise and lies in a plane, this is the density within that plane, and
-        minus infinity for a row off it.
+        minus infinity for a row off it. With ``missing="em"``, it is that of the entries seen.
         """
         return self._apply("_log_densities", self._checked(X), X, ())
 
     def _log_densities(self, data: Stored) -> Array:
-        densities = self._gaussian().log_densities(data)
+        try:
+            densities = self._gaussian().log_densities(data)
+        except NonFiniteError:
+            if not self._takes_missing():
+                raise
+            densities = Conditioned(self._gaussian(), data).log_densities()
         single = precision_of(data).single and precision_of(self._fitted_components()).single
         with np.errstate(over="ignore"):
             return densities.astype(np.float32) if single else densities
@@ -142,6 +146,81 @@ class Centred(Transformer):
         counted = weights.values > 0
         shares = weights.values[counted].astype(np.float64) / weights.total
         return float((densities[counted] * shares).sum())
+
+    def sample(self, n_samples: int = 1, random_state: Any = None) -> Array:
+        """Rows drawn from the probabilistic model, in the units of the data.
+
+        ``random_state`` is a seed or a generator. It defaults to the estimator's, if that has one.
+        """
+        count = as_integer(n_samples, "n_samples", 0)
+        seed = getattr(self, "random_state", None) if random_state is None else random_state
+        check_seed(seed)
+        is_legacy = isinstance(seed, np.random.RandomState)
+        return self._gaussian().sample(count, seed if is_legacy else np.random.default_rng(seed))
+
+    def impute(self, X: MatrixLike) -> Any:
+        """A copy of ``X`` with each missing entry set to its mean, given the rest of its row.
+
+        NaN, None and masked entries are missing. `set_output` chooses the container.
+
+        Examples
+        --------
+        >>> from semiaxis import PCA
+        >>> PCA(1).fit([[0, 0], [2, 1], [4, 2]]).impute([[6, None], [None, None]]).round(6)
+        array([[6., 3.],
+               [2., 1.]])
+        """
+        data, features = self._checked(X, missing=True), self._fitted_components().shape[1]
+        return self._output("_imputed", data, X, (features,), self._feature_names)
+
+    def _imputed(self, data: Stored) -> Array:
+        single = precision_of(data).single and precision_of(self._fitted_components()).single
+        return Conditioned(self._gaussian(), data).imputed((SINGLE if single else DOUBLE).dtype)
+
+    def _sizes(self, axes: Axes) -> Array:
+        if not self.center:
+            raise ParameterError(
+                "a model fitted with center=False holds no correlations; "
+                "use loadings('covariance') or loadings('direction')"
+            )
+        return axes.exact.deviations
+
+    def loadings(self, kind: Kind = "correlation") -> Table:
+        """A table with a row for each feature and a column for each component.
+
+        Parameters
+        ----------
+        kind : {"correlation", "cos2", "contribution", "covariance", "direction"}
+            The feature's correlation with the scores, which is 0 if it is constant; the square of
+            that, the share of its variance explained; its share of the component; the direction
+            times the standard deviation of its scores; or the direction.
+
+        Examples
+        --------
+        >>> from semiaxis import PCA
+        >>> PCA(1).fit([[0, 0], [2, 1], [4, 2]]).loadings("contribution")
+        Share of each component that each feature makes up
+               PC1
+        x0  0.8000
+        x1  0.2000
+        """
+        axes, kind = self._axes(), as_choice(kind, "kind", tuple(TITLES))
+        sizes = self._sizes(axes) if kind in ("correlation", "cos2") else np.empty(0)
+        return loadings_table(axes, sizes, self._feature_names(), kind)
+
+    def summary(self) -> Table:
+        """Each component's standard deviation, variance, share of the total and running share."""
+        return summary_table(self._axes(), self.explained_variance_, self.explained_variance_ratio_)
+
+    def varimax(self, normalize: bool = True) -> Rotated:
+        """The `loadings`, rotated so that each feature leans on few factors. The model stays.
+
+        With ``normalize``, every feature counts equally, as Kaiser and R have it. Without, the
+        rotation is that of ``loadings("covariance")``.
+        """
+        axes, shares = self._axes(), self.explained_variance_ratio_
+        normalize = as_flag(normalize, "normalize")
+        return varimax_table(axes, self._sizes(axes), self._feature_names(), shares, normalize)
 
     def set_score_request(self, *, sample_weight: Routing = UNCHANGED) -> Self:
         """As `set_fit_request`, for `score`."""

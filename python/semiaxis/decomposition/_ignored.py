@@ -10,6 +10,10 @@ NORMALIZERS = ("auto", "QR", "LU", "none")
 def check_sketch(oversamples: object, normalizer: str, random_state: object) -> None:
     as_integer(oversamples, "n_oversamples", 1)
     as_choice(normalizer, "power_iteration_normalizer", NORMALIZERS)
+    check_seed(random_state)
+
+
+def check_seed(random_state: object) -> None:
     if random_state is None or (type(random_state) is int and random_state >= 0):
         return
     if not isinstance(random_state, np.random.RandomState | np.random.Generator):

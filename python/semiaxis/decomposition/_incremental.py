@@ -27,11 +27,12 @@ from .._precision import Array
 from ..linalg._stream import Stream
 from ..linalg._stream_spectrum import bears_scaling, spectrum_of
 from ._batch_reader import BatchReader
-from ._centred import Centred, Whiten, as_whitening, by_evidence
+from ._centred import Centred, Whiten, as_whitening
+from ._choosing import cut_by_rule
 from ._feeding import Feeder
 from ._fitted import attributes
 from ._protocol import UNCHANGED, Routing
-from ._rank import Components, all_components, count_or_share, is_rule
+from ._rank import Components, Rule, all_components, count_or_share, rule_of
 from ._transformer import PER_COMPONENT
 
 SOLVED = frozenset(
@@ -43,7 +44,7 @@ class _Pending(NamedTuple):
     """The parameters as they were at the last batch."""
 
     keep: int | float
-    by_rule: bool
+    rule: Rule | None
     center: bool
     scale: bool
 
@@ -51,8 +52,8 @@ class _Pending(NamedTuple):
 def _solution(stream: Stream, wanted: _Pending) -> dict[str, Any]:
     scatter, precision = stream.scatter, stream.precision
     spectrum = spectrum_of(stream, wanted.keep, wanted.center, wanted.scale)
-    if wanted.by_rule:
-        spectrum = by_evidence(spectrum, precision, wanted.center, stream.repeated)
+    if wanted.rule:
+        spectrum = cut_by_rule(spectrum, wanted.rule, precision, wanted.center, stream.repeated)
     fitted = attributes(spectrum, precision, wanted.center)
     fitted["mean_"] = fitted["mean_"].copy()  # An edit to it must not reach the stream.
     with np.errstate(over="ignore", under="ignore"):
@@ -147,7 +148,7 @@ class IncrementalPCA(Centred):
         keep = count_or_share(self.n_components, everything, features, f" (n_features={features})")
         center, scale = as_flag(self.center, "center"), as_flag(self.scale, "scale")
         if (rank := self._sketch_rank()) is not None:
-            if scale or isinstance(keep, float) or is_rule(self.n_components):
+            if scale or isinstance(keep, float) or rule_of(self.n_components):
                 raise ParameterError(
                     "a sketch cannot be scaled afterwards, and lacks the smaller variances: "
                     "with max_rank, scale must be False and n_components a count or None"
@@ -155,7 +156,7 @@ class IncrementalPCA(Centred):
             if self.n_components is not None:
                 as_integer(keep, "n_components", 0, rank, " (max_rank)")
             keep = min(keep, rank)
-        return _Pending(keep, is_rule(self.n_components), center, scale)
+        return _Pending(keep, rule_of(self.n_components), center, scale)
 
     def _unsolved(self, stream: Stream) -> dict[str, Any]:
         features = len(stream.scatter.mean)

@@ -1,19 +1,29 @@
 """Principal component analysis."""
 
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from .._backend import Weights
-from .._inputs import Data, as_choice, as_flag, as_integer, as_stopping, repeated_rows
+from .._inputs import (
+    Data,
+    NonFiniteError,
+    as_choice,
+    as_flag,
+    as_integer,
+    as_stopping,
+    repeated_rows,
+)
 from .._precision import precision_of
 from ..linalg._planner import Solver
 from ..linalg._request import Request
 from ..linalg._spectrum import leading_spectrum
-from ._centred import Centred, Whiten, as_whitening, by_evidence
+from ._centred import Centred, Whiten, as_whitening
+from ._choosing import ruled_spectrum
 from ._fitted import attributes
 from ._ignored import check_sketch
-from ._rank import Components, all_components, count_or_share, is_rule
+from ._incomplete import incomplete_spectrum
+from ._rank import Components, all_components, count_or_share, rule_of
 
 SOLVERS = get_args(Solver)
 
@@ -26,10 +36,11 @@ class PCA(Centred):
 
     Parameters
     ----------
-    n_components : int, float, "mle" or None
+    n_components : int, float, {"auto", "elbow", "parallel", "mle"} or None
         How many components to keep. A fraction between 0 and 1 keeps the fewest that explain more
-        than that share of the variance, and "mle" the most likely count by Minka's rule. None keeps
-        ``min(n_samples, n_features)``.
+        than that share of the variance, and None keeps ``min(n_samples, n_features)``. The rules
+        keep those that stand out from noise, which may be none: by Gavish and Donoho's threshold,
+        the knee of the scree, Horn's parallel analysis, or Minka's evidence.
     whiten : bool or "zca"
         Give the scores unit variance. A direction with no variance gives scores of 0. "zca" then
         turns them back to the axes of the features.
@@ -45,6 +56,9 @@ class PCA(Centred):
         Subtract the column means.
     scale : bool
         Divide each column by its standard deviation (ddof=1). A constant column is left as it is.
+    missing : {"raise", "em"}
+        With "em", NaN, None and masked entries are missing, and the fit is the likeliest
+        probabilistic PCA. ``tol`` and ``max_iter`` then limit EM.
     verbose : bool
         Show a progress bar. It needs tqdm.
     copy, iterated_power, n_oversamples, power_iteration_normalizer, random_state
@@ -66,10 +80,10 @@ class PCA(Centred):
     feature_names_in_ : ndarray of shape (n_features_in_,)
         Only after a fit on a data frame whose column names are text.
     solver_ : str
-        "lanczos", "power", "gram" or "row_gram". The last two are prefixed by "refined_" or
+        "em", "lanczos", "power", "gram" or "row_gram". The last two are prefixed by "refined_" or
         "deflated_" if small values needed more work.
     n_iter_ : int
-        The products with a block of vectors, or 1 on a direct route.
+        The products with a block of vectors or the steps of EM, or 1 on a direct route.
 
     Examples
     --------
@@ -80,6 +94,8 @@ class PCA(Centred):
 
     _KIND = "PCA"
     _LEAST_ROWS = 2
+
+    missing: Literal["raise", "em"] = "raise"  # Formats 1 and 2 have none.
 
     n_samples_: int
 
@@ -98,6 +114,7 @@ class PCA(Centred):
         max_iter: int | None = None,
         center: bool = True,
         scale: bool = False,
+        missing: Literal["raise", "em"] = "raise",
         verbose: bool | int = False,
     ) -> None:
         self.n_components = n_components
@@ -112,7 +129,16 @@ class PCA(Centred):
         self.max_iter = max_iter
         self.center = center
         self.scale = scale
+        self.missing = missing
         self.verbose = verbose
+
+    def _takes_missing(self) -> bool:
+        return as_choice(self.missing, "missing", ("raise", "em")) == "em"
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = isinstance(self.missing, str) and self.missing == "em"
+        return tags
 
     def _solve(self, data: Data, weights: Weights | None) -> tuple[dict[str, Any], str | None]:
         (n, d), precision = data.shape, precision_of(data)
@@ -121,11 +147,6 @@ class PCA(Centred):
         keep = count_or_share(self.n_components, everything, most, ", min(n_samples, n_features)")
         if weights is not None and np.count_nonzero(weights.values) == 1 and weights.total <= 1:
             raise ValueError("sample_weight leaves 1 sample, and at least 2 are required")
-        if (by_rule := is_rule(self.n_components)) and repeated < d:
-            raise ValueError(
-                "n_components='mle' is only supported if n_samples >= n_features; "
-                f"got {repeated} samples of {d} features"
-            )
         center, scale = as_flag(self.center, "center"), as_flag(self.scale, "scale")
         solver = as_choice(self.svd_solver, "svd_solver", SOLVERS)
         stopping = as_stopping(self.tol, self.max_iter)
@@ -136,11 +157,17 @@ class PCA(Centred):
         check_sketch(self.n_oversamples, self.power_iteration_normalizer, self.random_state)
 
         request = Request(data, min(keep, n), center, stopping, scale, weights, solver, True)
-        spectrum = leading_spectrum(request)
-        if keep > n:
+        rule = rule_of(self.n_components)
+        try:
+            spectrum = ruled_spectrum(request, rule) if rule else leading_spectrum(request)
+        except NonFiniteError:
+            if not self._takes_missing():
+                raise
+            spectrum = None
+        if spectrum is None:
+            spectrum = incomplete_spectrum(request, rule)
+        elif keep > n and not rule:
             spectrum = spectrum.resized(int(keep))
-        if by_rule:
-            spectrum = by_evidence(spectrum, precision, center, repeated)
         fitted = attributes(spectrum, precision, center)
         fitted["n_samples_"] = n
         return fitted, spectrum.pairs.failure

@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import functools
+from collections.abc import Callable
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -89,6 +90,9 @@ class Transformer(Estimator):
         """Whether the output has a column for each feature, and not for each component."""
         return False
 
+    def _takes_missing(self) -> bool:
+        return False
+
     def fit(self, X: MatrixLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Find the components of ``X``, which has samples in rows. ``y`` is ignored.
 
@@ -107,7 +111,7 @@ class Transformer(Estimator):
 
     def _fit(self, X: MatrixLike, sample_weight: ArrayLike | None) -> Data:
         try:
-            data = as_data(X, least_rows=self._LEAST_ROWS)
+            data = as_data(X, least_rows=self._LEAST_ROWS, missing=self._takes_missing())
         except (TypeError, ValueError) as error:
             if is_batches(X):
                 error.add_note("For an iterable of batches, use IncrementalPCA.")
@@ -147,10 +151,7 @@ class Transformer(Estimator):
         self, X: MatrixLike, y: object = None, sample_weight: ArrayLike | None = None
     ) -> Any:
         """The same as ``fit(X).transform(X)``."""
-        data = self._fit(X, sample_weight)
-        if isinstance(data, Source):
-            return self._scores(data, X)
-        return self._contained(self._forward(data), X)
+        return self._scores(self._fit(X, sample_weight), X)
 
     def transform(self, X: MatrixLike, *, out: Any = None) -> Any:
         """The scores of the rows of ``X``: an array, unless `set_output` asks for a frame.
@@ -170,20 +171,26 @@ class Transformer(Estimator):
         return (self._fitted_components().shape[self._keeps_features()],)
 
     def _scores(self, data: Data, X: MatrixLike) -> Any:
-        if isinstance(data, Source) and data.is_lazy and self._container() == "pandas":
-            names = self.get_feature_names_out()
-            return data.lazily(*self._block_work("_forward", data, self._score_columns()), names)
-        return self._contained(self._apply("_forward", data, X, self._score_columns()), X)
+        return self._output("_forward", data, X, self._score_columns(), self.get_feature_names_out)
+
+    def _output(
+        self,
+        method: str,
+        data: Data,
+        X: MatrixLike,
+        columns: tuple[int],
+        names: Callable[[], Array],
+    ) -> Any:
+        """As `_apply`, in the container that `set_output` chose."""
+        container = self._container()
+        if isinstance(data, Source) and data.is_lazy and container == "pandas":
+            return data.lazily(*self._block_work(method, data, columns), names())
+        result = self._apply(method, data, X, columns)
+        return result if container == "default" else as_frame(result, names(), X, container)
 
     def _container(self) -> str:
         own = self._sklearn_output_config
         return own["transform"] if own else configured_container()
-
-    def _contained(self, scores: Array, X: MatrixLike) -> Any:
-        container = self._container()
-        if container == "default":
-            return scores
-        return as_frame(scores, self.get_feature_names_out(), X, container)
 
     def _apply(
         self, method: str, data: Data, X: object, columns: tuple[int, ...], out: Any = None
@@ -221,14 +228,17 @@ class Transformer(Estimator):
         }
         return twin
 
-    def _checked(self, X: MatrixLike) -> Data:
-        return self._matching(X, self._fitted_components().shape[1])
+    def _checked(self, X: MatrixLike, missing: bool = False) -> Data:
+        features = self._fitted_components().shape[1]
+        return self._matching(X, features, missing=missing or self._takes_missing())
 
-    def _matching(self, X: MatrixLike, features: int, least_rows: int = 1) -> Data:
+    def _matching(
+        self, X: MatrixLike, features: int, least_rows: int = 1, missing: bool = False
+    ) -> Data:
         """``X``, checked against the columns of the fit."""
         given = None if type(X) is np.ndarray else column_names(X)
         check_names(vars(self).get("feature_names_in_"), given, type(self).__name__)
-        data = as_data(X, least_rows=least_rows)
+        data = as_data(X, least_rows=least_rows, missing=missing)
         if feature_count(data) != features:
             raise ValueError(
                 f"X has {feature_count(data)} features, but {type(self).__name__} is expecting "
@@ -271,10 +281,13 @@ class Transformer(Estimator):
             }
         return self
 
+    def _feature_names(self, claimed: ArrayLike | None = None) -> Array:
+        features = self._fitted_components().shape[1]
+        return input_names(vars(self).get("feature_names_in_"), claimed, features)
+
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Array:
         """Names for the columns of the scores, such as "pca0". ZCA keeps those of the features."""
-        count, features = self._fitted_components().shape
-        names = input_names(vars(self).get("feature_names_in_"), input_features, features)
+        count, names = len(self._fitted_components()), self._feature_names(input_features)
         return names if self._keeps_features() else numbered(type(self).__name__.lower(), count)
 
     def truncate(self, n_components: int | float) -> Self:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._backend import Operand, Sparse, Weights, active
+from .._backend import Sparse, Weights
 from .._errors import ConvergenceError
 from .._inputs import Stopping, Stored
 from .._precision import DOUBLE, Array
@@ -12,11 +12,6 @@ from ._spectrum import leading_spectrum
 
 # The errors of repeated condensing add up, so each gets a share of the contract.
 TIGHT = Stopping(DOUBLE.rtol / 10)
-
-
-def gram_of(rows: Array) -> Array:
-    kernels, threads = active()
-    return kernels.row_gram(Operand(rows.T), False, threads)[0]
 
 
 def converged(request: Request) -> Spectrum:

@@ -113,7 +113,7 @@ def _noisy_gram(request: Request) -> tuple[Standardized, Array, float] | None:
     return (data, gram, data.scatter.rounding) if is_fine else None
 
 
-def _gram_matrix(
+def gram_matrix(
     request: Request, data: Standardized | None, is_wide: bool, single: bool
 ) -> tuple[Standardized, Array, float]:
     if not is_wide:
@@ -175,8 +175,12 @@ def _first_rows_bear_single(request: Request) -> bool:
     return gram_route(request._replace(X=rows), None).single
 
 
-def gram_route(request: Request, data: Standardized | None) -> Spectrum:
-    """``data`` saves a pass, if an earlier route has made it."""
+def gram_route(
+    request: Request,
+    data: Standardized | None,
+    formed: tuple[Standardized, Array, float] | None = None,
+) -> Spectrum:
+    """``data`` saves a pass, if an earlier route has made it. So does a float64 `gram_matrix`."""
     X, keep, goal, rank_limit = request.X, request.keep, request.tolerance, request.rank_limit
     rows, cols = X.shape
     is_wide, is_dense = (
@@ -185,13 +189,13 @@ def gram_route(request: Request, data: Standardized | None) -> Spectrum:
     )
     side, route = (rows, "row_gram") if is_wide else (cols, "gram")
     rotates, hides_a_column = is_dense and request.solver == "full", False
-    try_single = rows * cols * side >= LEAST_SINGLE_WORK and not rotates
+    try_single = rows * cols * side >= LEAST_SINGLE_WORK and not rotates and not formed
     try_single = try_single and (request.allows_single() or _first_rows_bear_single(request))
     is_small = side <= LARGEST_UNPLANNED
     wanted = max(keep, 1) if isinstance(keep, int) and not rotates else side
 
     for single in (True, False) if try_single else (False,):
-        data, gram, rounding = _gram_matrix(request, data, is_wide, single)
+        data, gram, rounding = formed or gram_matrix(request, data, is_wide, single)
         total = math.fsum(gram.diagonal().tolist())
         if single and is_wide and not SINGLE_RANGE[0] < total < SINGLE_RANGE[1]:
             continue

@@ -33,8 +33,11 @@ MOST_GROWN_ELEMENTS = 1 << 27
 TRACE_VECTORS = 96
 
 
-class NotFinite(Exception):
-    """A product held NaN or infinity."""
+class NotFinite(ValueError):
+    """A product held NaN or infinity. A caller that has the input names the cause instead."""
+
+    def __str__(self) -> str:
+        return "the values are out of range: the computation overflows"
 
 
 class Pairs(NamedTuple):

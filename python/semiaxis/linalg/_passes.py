@@ -5,11 +5,11 @@ import operator
 
 import numpy as np
 
-from .._backend import Callback, Operand, Sparse, active
+from .._backend import Callback, Operand, Sparse
 from .._inputs import Source, Stored
 from .._precision import DOUBLE, SINGLE, Array
 from ._iteration import NotFinite
-from ._products import project
+from ._products import gram_of, project
 from ._sparse import conditioned, subtract_outer
 from ._symmetric import square_root
 
@@ -47,9 +47,8 @@ def _block_gram_product(
 def _block_image_sums(terms: Operand, columns: Array, block: Stored, roots: Array | None) -> Array:
     """The Gram matrix of the images, and below it their weighted sums."""
     images = _block_images(terms, columns, False, block, roots)
-    kernels, threads = active()
-    gram = kernels.row_gram(Operand(images.T), False, threads)[0]
-    return np.vstack([gram, images.sum(0) if roots is None else np.einsum("i,ik", roots, images)])
+    sums = images.sum(0) if roots is None else np.einsum("i,ik", roots, images)
+    return np.vstack([gram_of(images), sums])
 
 
 def _summed(operand: Operand, work: functools.partial[Array]) -> Array:

@@ -33,6 +33,17 @@ def images(operand: Operand, vectors: Array, single: bool) -> Array:
     return result
 
 
+def times(left: Array, right: Array) -> Array:
+    """``left @ right`` in float64, without waking the threads of NumPy's BLAS."""
+    return images(Operand(left), right.T, False)
+
+
+def gram_of(rows: Array) -> Array:
+    """``rows.T @ rows`` in float64."""
+    kernels, threads = active(rows.size * rows.shape[1])
+    return kernels.row_gram(Operand(rows.T), False, threads)[0]
+
+
 def orthonormal_basis(columns: Array, count: int) -> Array:
     """``count`` rows. The first span the columns, and the others are fixed by that span."""
     size, given = columns.shape

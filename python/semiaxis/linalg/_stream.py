@@ -16,7 +16,8 @@ import numpy as np
 from .._backend import Weights, require_memory
 from .._inputs import BY_CONTRACT, Stored, are_counts
 from .._precision import DOUBLE, SINGLE, Array, Precision, precision_of
-from ._factors import TIGHT, centred_rows, condensed, converged, gram_of, principal_rows
+from ._factors import TIGHT, centred_rows, condensed, converged, principal_rows
+from ._products import gram_of
 from ._request import Request, Spectrum
 from ._scatter import Scatter, combine, mean_gap, measure
 from ._sketch import shrunk

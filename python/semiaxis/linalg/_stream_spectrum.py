@@ -6,8 +6,9 @@ import numpy as np
 
 from .._inputs import BY_CONTRACT
 from .._precision import Array
-from ._factors import converged, gram_of
+from ._factors import converged
 from ._gram_route import single_spectrum
+from ._products import gram_of
 from ._request import Request, Spectrum, as_squares
 from ._scatter import require_rows
 from ._shorts import allowed_grain, over_squares

@@ -19,12 +19,12 @@ from .._inputs import (
     is_operator,
     non_finite_error,
 )
-from .._precision import Array, precision_of
+from .._precision import Array, Precision, precision_of
 from ._iteration import NotFinite
 from ._matrix_free import operator_svd
 from ._passes import collected_images
 from ._products import images, orthonormal_basis
-from ._request import Request
+from ._request import Request, Spectrum
 from ._spectrum import leading_spectrum
 
 
@@ -34,16 +34,18 @@ class SVDResult(NamedTuple):
     Vh: Array
 
 
-def _stored_svd(request: Request) -> tuple[Array, Array, Array, str | None]:
-    spectrum = leading_spectrum(request)
-    Vh = spectrum.directions(precision_of(request.X))
+def _rounded(U: Array, S: Array, Vh: Array) -> SVDResult:
+    with np.errstate(over="ignore"):
+        return SVDResult(U.astype(Vh.dtype, copy=False), S.astype(Vh.dtype), Vh)
+
+
+def singular_factors(spectrum: Spectrum, precision: Precision) -> SVDResult:
+    Vh, operand = spectrum.directions(precision), spectrum.data.operand
     # Taken from the final Vh, so that its signs carry over and A v = s u holds for each pair.
-    operand = spectrum.data.operand
     multiply = collected_images if isinstance(operand.data, Source) else images
     U = orthonormal_basis(multiply(operand, Vh, spectrum.single), len(Vh)).T
     with np.errstate(over="ignore"):
-        S = np.ldexp(np.sqrt(spectrum.pairs.values), spectrum.data.exponent)
-    return U, S, Vh, spectrum.pairs.failure
+        return _rounded(U, np.ldexp(np.sqrt(spectrum.pairs.values), spectrum.data.exponent), Vh)
 
 
 def truncated_svd(
@@ -97,11 +99,11 @@ def truncated_svd(
             U, S, Vh, failure = operator_svd(data, k, center, stopping)
         except NotFinite:
             raise non_finite_error(data, "A") from None
+        result = _rounded(U, S, Vh)
     else:
         require_memory(16 * data.shape[0] * k, "U", "PCA and TruncatedSVD do not make it")
-        U, S, Vh, failure = _stored_svd(Request(data, k, center, stopping, name="A"))
-    with np.errstate(over="ignore"):
-        result = SVDResult(U.astype(Vh.dtype, copy=False), S.astype(Vh.dtype), Vh)
+        spectrum = leading_spectrum(Request(data, k, center, stopping, name="A"))
+        result, failure = singular_factors(spectrum, precision_of(data)), spectrum.pairs.failure
     if failure is not None:
         raise ConvergenceError(failure, result)
     return result

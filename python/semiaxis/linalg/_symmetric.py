@@ -19,6 +19,15 @@ def direct_pairs(matrix: Array, count: int) -> Pairs:
     return Pairs(result[0][::-1], result[1][:, ::-1].T)
 
 
+def direct_values(matrix: Array) -> Array:
+    """All of them, descending."""
+    kernels, threads = active(len(matrix) ** 3)
+    result = kernels.eigh(matrix, "auto", 0, len(matrix), False, False, threads)
+    if result is None:
+        raise NotFinite
+    return result[0][::-1]
+
+
 def square_root(gram: Array) -> Array:
     """Rows whose Gram matrix this is. A short column keeps its digits beside long ones."""
     lengths = np.sqrt(np.maximum(gram.diagonal(), 0))

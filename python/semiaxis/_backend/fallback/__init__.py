@@ -5,6 +5,8 @@ It leaves threading to NumPy's BLAS.
 
 import numpy as np
 
+from .analysis import posteriors, split_squares, varimax_sweep
+from .chains import margins, stationary
 from .eigen import eigh, oriented
 from .krylov import block_power, lanczos
 from .power import power_iteration
@@ -16,10 +18,12 @@ __all__ = [
     "describe",
     "eigh",
     "lanczos",
+    "margins",
     "moments",
     "noisy_moments",
     "oriented",
     "orthonormalize",
+    "posteriors",
     "power_iteration",
     "project",
     "project_row",
@@ -27,7 +31,10 @@ __all__ = [
     "sparse_gram",
     "sparse_project",
     "sparse_totals",
+    "split_squares",
+    "stationary",
     "svd",
+    "varimax_sweep",
 ]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..._precision import Array
 from ..blocks import row_blocks
-from ..forms import Callback, Operand, Operator, Sparse, Square
+from ..forms import Callback, Operand, Operator, Sparse, Square, Walk
 from .sparse import product
 
 
@@ -33,10 +33,19 @@ def _sparse_gram(operand: Operand, columns: Array) -> Array:
     return forward(backward(columns)) if transposed else backward(forward(columns))
 
 
+def _walk(walk: Walk, columns: Array) -> Array:
+    result = _square(walk.links, columns * walk.shares[:, None]) + walk.stay * columns
+    if walk.jumps is not None and walk.targets is not None:
+        result += np.outer(walk.targets, walk.jumps @ columns)
+    return result
+
+
 def apply(operator: Operator, columns: Array) -> Array:
     if isinstance(operator, Callback):
         return operator.multiply(columns)
     with np.errstate(all="ignore"):
+        if isinstance(operator, Walk):
+            return _walk(operator, columns)
         if isinstance(operator, Square):
             return _square(operator.matrix, columns)
         if isinstance(operator.operand.data, Sparse):

@@ -1,0 +1,208 @@
+"""The spectrum of data with missing entries: the units for EM, its start, and the count."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from .._backend import Operand, require_memory
+from .._errors import ParameterError
+from .._inputs import Source, Stopping, as_weights, dense, empty_column_error, missing_entries
+from .._precision import DOUBLE, Array
+from ..linalg import truncated_svd
+from ..linalg._iteration import Pairs, count_for_share
+from ..linalg._products import times
+from ..linalg._request import Request, Spectrum
+from ..linalg._scatter import Scatter, measure
+from ..linalg._spectrum import leading_spectrum
+from ..linalg._standardize import Standardized
+from ._choosing import ruled_spectrum
+from ._em import Estimation, Outcome
+from ._posterior import MOST_FACTORS, TOKEN_NOISE, Factors, posteriors, require_few_factors
+from ._rank import Rule
+
+ROUGH = Stopping(1e-3)
+
+# The noise is at least the lesser of these shares of the median and of the least column variance.
+NOISE_FLOORS = (1e-12, 1e-6)
+
+
+class _Fit(NamedTuple):
+    estimation: Estimation
+    outcome: Outcome
+    multipliers: Array  # Took the columns to the units of the estimation.
+    noise: float  # As it counts in the model.
+
+
+class Incomplete:
+    """The rows that say anything. Each column is shifted, and in a unit of about its range."""
+
+    def __init__(self, request: Request) -> None:
+        require_memory(25 * math.prod(request.X.shape), "EM", "fit a sample of the rows")
+        X = request.X.load() if isinstance(request.X, Source) else request.X
+        values = dense(X).astype(np.float64, order="C")
+        seen, weights = ~missing_entries(values), request.weights
+        counted = seen.any(axis=1) & (weights is None or weights.values > 0)
+        if not counted.all():
+            values, seen = values[counted], seen[counted]
+            weights = weights and as_weights(weights.values[counted], len(values))
+        if not (has_values := seen.any(axis=0)).all():
+            raise empty_column_error(int(np.argmin(has_values)))
+        self.request, self.weights, self.seen = request, weights, seen
+        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+        self.varies = low < high
+        self.shift = np.where(self.varies, low / 2 + high / 2, low) * request.center
+        peaks = np.maximum(high - self.shift, self.shift - low)
+        self.present, self.powers = peaks > 0, np.frexp(peaks)[1].clip(-1000, 1000)
+        values -= self.shift
+        values *= np.ldexp(1.0, -self.powers)
+        np.copyto(values, 0, where=~seen)
+
+        self.scatter = self._measure(seen)
+        self.offset = self._measure(values).mean / self.scatter.mean
+        centred = values if request.center else values.copy()
+        centred -= self.offset
+        centred *= seen
+        counts = self.scatter.weight * self.scatter.mean
+        cost = self.scatter.weight - self.scatter.degrees_of_freedom()  # Of estimating a mean.
+        squares = self._measure(centred).squares * self.varies
+        self.values, self.deviations = (
+            values,
+            np.sqrt(squares / np.maximum(counts - cost, counts / 2)),
+        )
+        self.most_components = min(len(values) - 2, len(low))
+
+        # A column times its multiplier, times 2**exponent, is in the units that PCA works in.
+        is_scaled = self.varies & request.scale
+        powers = np.where(is_scaled, 0, self.powers)
+        self.exponent = int(powers[self.present].max()) if self.present.any() else 0
+        self.divisors = np.where(is_scaled, self.deviations, 1)
+        self.multipliers = np.ldexp(self.present / self.divisors, powers - self.exponent)
+
+    def _measure(self, columns: Array) -> Scatter:
+        return measure(columns, self.weights, cross=False, single=False)
+
+    def _start(self, values: Array, size: int) -> Factors:
+        """From the PCA with means in the gaps."""
+        rough = leading_spectrum(Request(values, size, False, ROUGH, False, self.weights))
+        unit = math.ldexp(1, 2 * rough.data.exponent) / self.scatter.weight
+        variances = rough.pairs.values * unit
+        noise = rough.remainder * unit / max(values.shape[1] - size, 1)
+        lengths = np.sqrt(np.maximum(variances - noise, variances / 100))
+        loadings = rough.directions(DOUBLE).T * lengths / np.sqrt(self.scatter.mean)[:, None]
+        return Factors(np.column_stack([loadings, np.zeros(len(loadings))]), noise)
+
+    def fit(self, count: int) -> _Fit:
+        rows, features = self.values.shape
+        if count > self.most_components:
+            raise ParameterError(
+                f"with missing values, {count} component(s) need at least {count + 2} rows that "
+                f"hold values, and there are {rows}; give a smaller n_components"
+            )
+        require_few_factors(count, features, "give a smaller n_components")
+        # So many components leave the covariance free. It is then the same in any units.
+        present = int(self.present.sum())
+        is_free = count >= min(features - 1, present)
+        multipliers = self.present / np.where(self.varies, self.deviations, 1)
+        multipliers = multipliers if is_free and self.request.center else self.present * 1.0
+        multipliers = multipliers if is_free else self.multipliers
+        shares = self.weights and self.weights.values * (rows / self.weights.total)
+        estimation = Estimation(self.seen, self.values * multipliers, shares, self.request.center)
+        start = self._start(estimation.values, max(count, present) if is_free else count)
+        if is_free:
+            estimation.noise_range = (TOKEN_NOISE, TOKEN_NOISE)
+        else:
+            variances = (estimation.squares / estimation.counts)[estimation.squares > 0]
+            floor = min(NOISE_FLOORS[0] * np.median(variances), NOISE_FLOORS[1] * variances.min())
+            estimation.noise_range = (max(float(floor), 1e-200), math.inf)
+        start = start._replace(noise=estimation.bounded(start.noise))
+        outcome = estimation.run(start, self.request.stopping)
+        noise = outcome.factors.noise
+        return _Fit(estimation, outcome, multipliers, noise * (noise > estimation.noise_range[0]))
+
+    def _relative(self, fit: _Fit) -> Array:
+        """Turns the units of the estimation into those of PCA."""
+        return np.asarray(self.multipliers / np.where(fit.multipliers > 0, fit.multipliers, 1))
+
+    def completed(self, fit: _Fit) -> Array:
+        """In PCA's units. The gaps get their share of noise, or they would look like structure."""
+        values, factors = fit.estimation.values.copy(), fit.outcome.factors
+        generator = np.random.default_rng(0)
+        for place, _, means, _, _ in posteriors(self.seen, fit.estimation.values, factors):
+            gaps = ~self.seen[place] & self.present
+            guesses = times(means, factors.loadings.T)[gaps]
+            values[place][gaps] = generator.normal(guesses, math.sqrt(fit.noise))
+        return np.asarray(values * self._relative(fit))
+
+    def spectrum(self, fit: _Fit, count: int) -> Spectrum:
+        factors, weight = fit.outcome.factors, self.scatter.weight
+        features, relative = len(self.shift), self._relative(fit)
+        rows = factors.loadings[:, :-1].T * relative
+        lengths, vectors = np.empty(0), np.empty((0, features))
+        if len(rows):
+            _, lengths, vectors = truncated_svd(rows, len(rows))
+        squares = (lengths**2 + fit.noise) * weight
+        rest = fit.noise * weight * (features - len(squares))
+
+        # A column's variance is what the components explain of it, and its misfit.
+        own = np.where(fit.multipliers > 0, fit.multipliers, 1)
+        explained = np.square(factors.loadings[:, :-1]).sum(axis=1)
+        explained += fit.noise * np.square(vectors).sum(axis=0)
+        variances = explained + fit.estimation.column_misfits(factors) / fit.estimation.counts
+        step = np.ldexp(self.offset + factors.loadings[:, -1] / own, self.powers)
+        mean = self.shift + step
+        scatter = self.scatter._replace(mean=mean, mean_low=step - (mean - self.shift))
+        divisor = scatter.degrees_of_freedom()
+        deviations = np.sqrt(variances * weight / divisor) / own
+        if not self.request.center:
+            deviations = self.deviations
+        scale = np.where(self.varies, np.ldexp(self.divisors, self.powers), 1)
+        data = Standardized(
+            Operand(rows),
+            self.exponent,
+            np.ldexp(deviations * self.varies, self.powers),
+            scale if self.request.scale else None,
+            scatter,
+            divisor,
+            None,
+        )
+        pairs = Pairs(squares, vectors, fit.outcome.steps, fit.outcome.failure)
+        return Spectrum(data, pairs, float(squares.sum()) + rest, rest, "em").resized(count)
+
+
+def _count_for(share: float, spectrum: Spectrum) -> int:
+    """The components left out count as equal."""
+    left_out = len(spectrum.data.deviations) - len(spectrum.pairs.values)
+    squares = np.append(spectrum.pairs.values, [spectrum.remainder / max(left_out, 1)] * left_out)
+    return count_for_share(squares / spectrum.total, share) if spectrum.total else 1
+
+
+def incomplete_spectrum(request: Request, rule: Rule | None) -> Spectrum:
+    """A share or a rule is applied to each model in turn, until a count comes up again."""
+    data, keep = Incomplete(request), request.keep
+    if rule is None and isinstance(keep, int):
+        return data.spectrum(data.fit(keep), keep)
+
+    def count_in(completed: Array) -> int:
+        again = request._replace(
+            X=completed, scale=False, weights=data.weights, stopping=Stopping()
+        )
+        found = ruled_spectrum(again, rule) if rule else leading_spectrum(again)
+        return len(found.pairs.values)
+
+    most, tried = max(min(data.most_components, MOST_FACTORS), 0), {}
+    count = min(count_in(data.values * data.multipliers), most)
+    while count not in tried:
+        fit = data.fit(count)
+        tried[count] = spectrum = data.spectrum(fit, count)
+        wanted = count_in(data.completed(fit)) if rule else _count_for(keep, spectrum)
+        count = min(wanted, most)
+    if rule:
+        return tried[count]
+    enough = [count for count in tried if _count_for(keep, tried[count]) <= count]
+    if not enough:
+        raise ParameterError(
+            f"with missing values, this data bears at most {most} components, and they explain "
+            f"less than {keep} of the variance; give a smaller n_components"
+        )
+    return tried[min(enough)]

@@ -1,0 +1,71 @@
+"""Checks of transition matrices, links and distributions."""
+
+import math
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from .._backend import Sparse, kernels
+from .._inputs import MatrixLike, Stored, as_choice, as_matrix, non_finite_error
+from .._precision import Array, precision_of
+
+Sums: TypeAlias = Literal["rows", "columns"] | None
+
+# How far a sum may be from 1. Probabilities that were written with a few digits do not add up.
+SUM_TOLERANCE = 2e-3
+
+
+def row_sums(matrix: Stored) -> Array:
+    with np.errstate(over="ignore", invalid="ignore"):
+        if isinstance(matrix, Sparse):
+            return np.asarray(matrix.to_scipy() @ np.ones(matrix.shape[1]))
+        return np.asarray(matrix.sum(axis=1, dtype=np.float64))
+
+
+def least_entry(matrix: Stored) -> float:
+    return float((matrix.values if isinstance(matrix, Sparse) else matrix).min(initial=0))
+
+
+def entry_error(matrix: Stored, name: str) -> ValueError:
+    """For a matrix with an entry that is negative, or a sum that is not finite."""
+    values: Any = matrix.to_scipy().tocsr() if isinstance(matrix, Sparse) else matrix
+    if not least_entry(matrix) < 0:
+        return non_finite_error(matrix, name)
+    row, column = (int(indices[0]) for indices in (values < 0).nonzero())
+    return ValueError(
+        f"{name} must not be negative; got {values[row, column]} at row {row}, column {column}"
+    )
+
+
+def _margins(matrix: Sparse) -> tuple[float, float, float]:
+    rows, cols = (float(np.abs(row_sums(side) - 1).max()) for side in (matrix, matrix.T))
+    return rows, cols, least_entry(matrix) + 0 * rows
+
+
+def _worst_sum(matrix: Stored, line: str) -> str:
+    sums = row_sums(matrix)
+    worst = int(np.abs(sums - 1).argmax())
+    return f"{line} {worst} sums to {sums[worst]:.6g}"
+
+
+def as_chain(P: MatrixLike, sums: Sums) -> Stored:
+    """With rows that sum to 1. Columns are taken only if they fit better by more than rounding."""
+    matrix = as_matrix(P, "P", square=True)
+    rows, cols, least = (
+        _margins(matrix) if isinstance(matrix, Sparse) else kernels().margins(matrix)
+    )
+    if not least >= 0:
+        raise entry_error(matrix, "P")
+    if sums is not None:
+        by_rows = as_choice(sums, "sums", ("rows", "columns")) == "rows"
+    else:
+        rounding = precision_of(matrix).eps * (1 + math.sqrt(matrix.shape[0]))
+        by_rows = rows <= cols or rows <= rounding
+    if (rows if by_rows else cols) <= SUM_TOLERANCE:
+        return matrix if by_rows else matrix.T
+    faults = {"rows": _worst_sum(matrix, "row"), "columns": _worst_sum(matrix.T, "column")}
+    if sums is not None:
+        raise ValueError(f"the {sums} of P must sum to 1, but {faults[sums]}")
+    raise ValueError(
+        f"the rows or the columns of P must sum to 1, but {' and '.join(faults.values())}"
+    )

@@ -1,0 +1,79 @@
+"""The stationary distribution of a sparse chain that mixes quickly, by iteration.
+
+It runs on the chain of the moves alone, so that a state which is rarely left costs nothing. A small
+residual proves little: between parts that are barely linked, mass moves too slowly to show in it.
+So an answer counts only if a different start leads to the same one.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from .._backend import Sparse, Walk, active
+from .._patternless import patternless
+from .._precision import Array
+
+RESIDUAL = 1e-13
+AGREEMENT = 1e-10  # In the sum of the differences.
+
+STAY = 0.15  # Ends the cycling of a periodic chain.
+STEPS_BETWEEN_CHECKS = 30
+MOST_POWER_STEPS = 2000
+GMRES_BASIS = 40
+GMRES_RESTARTS = 25
+
+Solver: TypeAlias = Callable[[Any, Array, Array], Array | None]
+
+
+def by_power(flows: Any, exits: Array, start: Array) -> Array | None:
+    """None as soon as its rate shows that it would take too long."""
+    kernels, threads = active()
+    walk = Walk(Sparse.from_scipy(flows).T, (1 - STAY) / exits, STAY)
+    vector, previous = start, math.inf
+    for done in range(0, MOST_POWER_STEPS, STEPS_BETWEEN_CHECKS):
+        _, vector, residual, *_ = kernels.power_iteration(
+            walk, vector, RESIDUAL, STEPS_BETWEEN_CHECKS, False, threads
+        )
+        if residual <= RESIDUAL:
+            return vector
+        rate = min(residual / previous, 1) ** (1 / STEPS_BETWEEN_CHECKS)
+        if not residual * rate ** (MOST_POWER_STEPS - done) <= RESIDUAL:
+            break
+        previous = residual
+    return None
+
+
+def by_gmres(flows: Any, exits: Array, start: Array) -> Array | None:
+    """For a chain with a few slow modes. The sum is added, to make the system regular."""
+    from scipy.sparse.linalg import LinearOperator, gmres
+
+    mean, inflows = np.full(len(start), 1 / len(start)), flows.T
+
+    def imbalance(vector: Array) -> Array:
+        return np.asarray(vector - inflows @ (vector / exits) + mean * vector.sum())
+
+    system = LinearOperator(flows.shape, imbalance, dtype=np.float64)
+    vector, failed = gmres(
+        system,
+        mean,
+        start / start.sum(),
+        rtol=RESIDUAL / 10,
+        restart=GMRES_BASIS,
+        maxiter=GMRES_RESTARTS,
+    )
+    return None if failed else np.maximum(vector, 0)
+
+
+def iterated(flows: Any, solver: Solver) -> Array | None:
+    """None unless two starts agree."""
+    exits, answers = flows @ np.ones(flows.shape[0]), []
+    if exits.min() < 1e-290:
+        return None
+    for start in np.ones(len(exits)), patternless(len(exits)):
+        if (visits := solver(flows, exits, start)) is None:
+            return None
+        masses = visits / exits
+        answers.append(masses / masses.sum())
+    return answers[0] if np.abs(answers[0] - answers[1]).sum() <= AGREEMENT else None
