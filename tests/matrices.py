@@ -137,3 +137,10 @@ def graded_definite(n, decades, factor=1, seed=0):
     """D B D, with B well conditioned and D falling by so many decades, in shuffled order."""
     scales = np.random.default_rng(seed).permutation(np.logspace(0, -decades, n)) * factor**0.5
     return with_eigenvalues(np.linspace(1, 10, n), seed) * np.outer(scales, scales)
+
+
+def spiked(n, d, rank, seed=0, noise=0.5):
+    """A matrix of that rank, with independent noise."""
+    rng = np.random.default_rng(seed)
+    directions = np.linalg.qr(rng.standard_normal((d, rank)))[0].T * np.sqrt(d)
+    return rng.standard_normal((n, rank)) @ directions + noise * rng.standard_normal((n, d))

@@ -7,15 +7,24 @@ import numpy as np
 
 from .._backend import Operand, require_memory
 from .._errors import ParameterError
-from .._inputs import Source, Stopping, as_weights, dense, empty_column_error, missing_entries
+from .._inputs import (
+    BY_CONTRACT,
+    Source,
+    Stopping,
+    as_weights,
+    dense,
+    empty_column_error,
+    missing_entries,
+)
 from .._precision import DOUBLE, Array
 from ..linalg import truncated_svd
 from ..linalg._iteration import Pairs, count_for_share
-from ..linalg._products import times
+from ..linalg._products import gram_of, times
 from ..linalg._request import Request, Spectrum
 from ..linalg._scatter import Scatter, measure
 from ..linalg._spectrum import leading_spectrum
 from ..linalg._standardize import Standardized
+from ..linalg._symmetric import direct_values
 from ._choosing import ruled_spectrum
 from ._em import Estimation, Outcome
 from ._posterior import MOST_FACTORS, TOKEN_NOISE, Factors, posteriors, require_few_factors
@@ -32,6 +41,13 @@ class _Fit(NamedTuple):
     outcome: Outcome
     multipliers: Array  # Took the columns to the units of the estimation.
     noise: float  # As it counts in the model.
+
+    @property
+    def rank(self) -> int:
+        """How many factors are above the noise, or its floor."""
+        loadings, noise = self.outcome.factors
+        variances = direct_values(gram_of(loadings[:, :-1])) if loadings.shape[1] > 1 else 0
+        return int(np.count_nonzero(variances > 100 * noise))
 
 
 class Incomplete:
@@ -183,20 +199,19 @@ def incomplete_spectrum(request: Request, rule: Rule | None) -> Spectrum:
     if rule is None and isinstance(keep, int):
         return data.spectrum(data.fit(keep), keep)
 
-    def count_in(completed: Array) -> int:
-        again = request._replace(
-            X=completed, scale=False, weights=data.weights, stopping=Stopping()
-        )
-        found = ruled_spectrum(again, rule) if rule else leading_spectrum(again)
-        return len(found.pairs.values)
+    def count_in(completed: Array, by: Rule | None) -> int:
+        again = Request(completed, keep, request.center, BY_CONTRACT, weights=data.weights)
+        return len((ruled_spectrum(again, by) if by else leading_spectrum(again)).pairs.values)
 
+    # Means in the gaps look like structure, and a spare component would confirm itself by what it
+    # fills in. So the first count is by the most cautious rule.
     most, tried = max(min(data.most_components, MOST_FACTORS), 0), {}
-    count = min(count_in(data.values * data.multipliers), most)
+    count = min(count_in(data.values * data.multipliers, rule and "auto"), most)
     while count not in tried:
         fit = data.fit(count)
         tried[count] = spectrum = data.spectrum(fit, count)
-        wanted = count_in(data.completed(fit)) if rule else _count_for(keep, spectrum)
-        count = min(wanted, most)
+        wanted = count_in(data.completed(fit), rule) if rule else _count_for(keep, spectrum)
+        count = min(wanted, most if fit.noise else min(fit.rank, most))
     if rule:
         return tried[count]
     enough = [count for count in tried if _count_for(keep, tried[count]) <= count]
