@@ -126,17 +126,20 @@ template <bool kGather>
 void multiply_band(const SparseBands& bands, Index band, Rows<double> by_line,
                    Rows<double> by_index) {
   const auto run = [&](auto stride) {
-    multiply_runs<kGather>(bands, band, by_line, by_index, stride);
-  };
-  if (by_index.stride == 1) return run(std::integral_constant<Index, 1>{});
-  if (by_index.stride == tuning::kSparseWidth) {
-    constexpr std::integral_constant<Index, tuning::kSparseWidth> kWidth;
     // Only whole lines are followed by the entries that come next.
-    const bool fetches = bands.matrix().lines_are_rows && by_index.rows > tuning::kSparseCachedRows;
-    return fetches ? multiply_runs<kGather, true>(bands, band, by_line, by_index, kWidth)
-                   : run(kWidth);
+    if (bands.matrix().lines_are_rows && by_index.rows * stride > tuning::kSparseCachedElements) {
+      multiply_runs<kGather, true>(bands, band, by_line, by_index, stride);
+    } else {
+      multiply_runs<kGather>(bands, band, by_line, by_index, stride);
+    }
+  };
+  if (by_index.stride == 1) {
+    run(std::integral_constant<Index, 1>{});
+  } else if (by_index.stride == tuning::kSparseWidth) {
+    run(std::integral_constant<Index, tuning::kSparseWidth>{});
+  } else {
+    multiply_runs<kGather>(bands, band, by_line, by_index, by_index.stride);
   }
-  run(by_index.stride);
 }
 
 }  // namespace

@@ -104,8 +104,8 @@ inline constexpr Index kSparseVectors = 16;
 inline constexpr Index kSparseProjectedVectors = 64;
 inline constexpr Index kStagedEntries = 512;
 
-// Beyond so many rows of vectors, those of the entry so far ahead are prefetched.
-inline constexpr Index kSparseCachedRows = 12288;
+// Beyond so many elements of vectors, those of the entry so far ahead are prefetched.
+inline constexpr Index kSparseCachedElements = 98304;
 inline constexpr Index kSparseAhead = 80;
 
 // Bands of a sparse matrix: the most, and their least entries in all and for each column.

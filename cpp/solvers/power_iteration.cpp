@@ -14,6 +14,10 @@ namespace {
 
 // Returns the length that the vector had, without squaring anything large or small.
 double normalize(double* x, Index size) {
+  if (const double square = dot(x, x, size); square > 1e-200 && square < 1e200) {
+    rescale(x, 1 / std::sqrt(square), size);
+    return std::sqrt(square);
+  }
   const double peak = peak_magnitude(x, size);
   if (!(peak > 0)) return peak;
   for (Index i = 0; i < size; ++i) x[i] /= peak;
@@ -22,13 +26,23 @@ double normalize(double* x, Index size) {
   return peak * length;
 }
 
+// Of y - factor * x.
+double length_of_difference(const double* y, double factor, const double* x, Index size) {
+  const Vec<double> minus = Vec<double>::all(-factor);
+  Vec<double> squares = Vec<double>::zero();
+  for_each_vector<double>({0, size}, [&](auto at) {
+    const Vec<double> difference = mul_add(minus, at.load(x), at.load(y));
+    squares = mul_add(difference, difference, squares);
+  });
+  return std::sqrt(squares.sum());
+}
+
 }  // namespace
 
 PowerResult power_iteration(Operator& matrix, double* vector, const PowerOptions& options) {
   const Index size = matrix.size();
   Buffer<double> current(size);
   Buffer<double> next(size);
-  Buffer<double> difference(size);
   std::copy_n(vector, size, current.data());
   normalize(current.data(), size);
 
@@ -45,9 +59,7 @@ PowerResult power_iteration(Operator& matrix, double* vector, const PowerOptions
       break;
     }
     const double cosine = dot(current.data(), next.data(), size);
-    std::copy_n(next.data(), size, difference.data());
-    add_multiple(-cosine, current.data(), difference.data(), size);
-    const double residual = std::sqrt(dot(difference.data(), difference.data(), size));
+    const double residual = length_of_difference(next.data(), cosine, current.data(), size);
     const double eigenvalue = stretch * cosine;
 
     // If A is far from symmetric, a small residual is not enough: the eigenvalue must settle too.

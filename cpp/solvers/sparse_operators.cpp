@@ -55,6 +55,10 @@ class SparseSquare final : public Operator {
 
   void apply(Rows<double> vectors, Rows<double> images) override {
     for_each_group(vectors, images, tuning::kSparseVectors, [&](Rows<double> in, Rows<double> out) {
+      if (in.rows == 1) {  // It is its own column.
+        multiply({in.data, size(), 1, 1}, {out.data, size(), 1, 1});
+        return;
+      }
       const Index width = sparse_width(in.rows);
       multiply(in_.load(in, width), out_.shaped(size(), width));
       out_.store(out);

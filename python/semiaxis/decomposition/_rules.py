@@ -1,5 +1,6 @@
 """The rules that count the components that stand out from noise."""
 
+import functools
 import math
 
 import numpy as np
@@ -21,6 +22,7 @@ NULL_DEVIATIONS = 3
 NULL_BLOCK_ELEMENTS = 1 << 22
 
 
+@functools.lru_cache(maxsize=16)
 def noise_median(ratio: float) -> float:
     """The median of the Marchenko-Pastur law, by Newton's method on its distribution function."""
     root, angle = math.sqrt(ratio), math.pi / 2

@@ -41,7 +41,8 @@ def _lapack_svd(A: Array) -> tuple[Array, Array, Array]:
     """LAPACK may not return from a matrix that holds infinity."""
     if not np.isfinite(A).all():
         require_finite(A, "A")
-    return np.linalg.svd(A.astype("D" if A.dtype.kind == "c" else "d", copy=False), False)
+    wide = A if A.dtype.char in "dD" else A.astype("D" if A.dtype.kind == "c" else "d")
+    return np.linalg.svd(wide, False)
 
 
 def _rounded(result: Array, precision: Precision) -> Array:
@@ -52,12 +53,12 @@ def _rounded(result: Array, precision: Precision) -> Array:
 
 
 def _adjoint(A: Array) -> Array:
-    return A.conj().swapaxes(-1, -2)
+    return (A.conj() if A.dtype.kind == "c" else A).swapaxes(-1, -2)
 
 
 def _tall_inverse(A: Array, cutoff: float) -> Array:
     """Transposed."""
-    columns, lengths, inverse, basis, exponent = turned(A, max(cutoff, LEAST_CUTOFF))
+    columns, lengths, inverse, basis, exponent = turned(A, max(cutoff, LEAST_CUTOFF), True)
     np.fill_diagonal(inverse, -1)
     inverse /= -lengths[:, None]
     result = times(columns, times(inverse, basis[:, : len(lengths)].T / lengths[:, None]))
@@ -106,7 +107,7 @@ def pinv(
 
 
 def _tall_isometry(A: Array) -> Array:
-    columns, lengths, correction, basis, _ = turned(A, 4 * DOUBLE.eps)
+    columns, lengths, correction, basis, _ = turned(A, 4 * DOUBLE.eps, False)
     # Of two columns, the shorter one gives way.
     correction *= lengths[:, None] / (lengths[:, None] + lengths)
     np.fill_diagonal(correction, -1)

@@ -15,17 +15,23 @@ from .._precision import Array
 from ..linalg._products import gram_of, times
 from ..linalg._symmetric import direct_pairs
 
-STAGE_SHARE = 1e-7  # Of the largest eigenvalue in a stage.
-SAFE_SQUARES = (1e-150, 1e150)
+# The least eigenvalue in a stage, over the largest. An inverse may err by eps times the condition
+# number, so it bears larger cosines.
+STAGE_SHARE = 1e-7
+INVERSE_STAGE_SHARE = 1e-9
+
+WHITENED_BLOCK = 96
+WORST_WHITENED = 3e10  # A bound on the condition number of the Gram matrix.
+SAFE_SQUARES = (1e-100, 1e100)
 
 
 class Turned(NamedTuple):
-    """``A / 2**exponent`` is ``columns @ basis[:, :rank].T``, but for the null columns."""
+    """``columns`` are those of ``A @ basis / 2**exponent`` that are not null."""
 
     columns: Array
     lengths: Array
     cosines: Array  # With a diagonal of zeros.
-    basis: Array  # Orthogonal.
+    basis: Array
     exponent: int
 
 
@@ -41,17 +47,31 @@ def _in_range(A: Array) -> tuple[Array, Array, int]:
     return np.ldexp(scaled, -exponent, out=scaled), gram_of(scaled), exponent
 
 
-def turned(A: Array, cutoff: float) -> Turned:
-    """Columns no longer than ``cutoff`` times the longest are null."""
-    A, gram, exponent = _in_range(A)
+def _whitener(gram: Array, least: float) -> Array | None:
+    """W with ``W.T @ gram @ W`` the identity, by Cholesky's method in blocks. None if singular."""
+    if len(gram) <= WHITENED_BLOCK:
+        squares, vectors = direct_pairs(gram, len(gram))[:2]
+        return vectors.T / np.sqrt(squares) if squares[-1] > least else None
+    top, bottom = slice(len(gram) // 2), slice(len(gram) // 2, None)
+    if (first := _whitener(gram[top, top], least)) is None:
+        return None
+    overlaps = times(first.T, gram[top, bottom])
+    if (second := _whitener(gram[bottom, bottom] - gram_of(overlaps), least)) is None:
+        return None
+    whitener = np.zeros(gram.shape)
+    whitener[top, top], whitener[bottom, bottom] = first, second
+    whitener[top, bottom] = times(first, times(overlaps, -second))
+    return whitener
+
+
+def _rotated(A: Array, gram: Array, cutoff: float, share: float) -> tuple[Array, Array]:
+    """The columns that are not null, and an orthogonal basis."""
     squares, vectors = direct_pairs(gram, len(gram))[:2]
     basis, least, rank = vectors.T, cutoff**2 * squares[0], 0
     columns = times(A, basis)
-    while count := int(np.count_nonzero(squares > max(STAGE_SHARE * squares[0], least))):
+    while count := int(np.count_nonzero(squares > max(share * squares[0], least))):
         large, small, rank = slice(rank, rank + count), slice(rank + count, None), rank + count
-        if rank == len(basis):
-            break
-        if squares[count] > STAGE_SHARE * squares[0]:  # The rest are clearly below the cut-off.
+        if rank == len(basis) or squares[count] > share * squares[0]:  # Clearly below the cut-off.
             break
         angles = times(columns[:, large].T, columns[:, small]) / squares[:count, None]
         for matrix in columns, basis:
@@ -64,8 +84,28 @@ def turned(A: Array, cutoff: float) -> Turned:
         squares, vectors = direct_pairs(gram, len(gram))[:2]
         for matrix in (columns, basis) if squares[0] > least else ():
             matrix[:, small] = times(matrix[:, small], vectors.T)
-    columns = columns[:, :rank]
-    cosines = gram_of(columns) if rank else np.empty((0, 0))
+    return columns[:, :rank], basis
+
+
+def turned(A: Array, cutoff: float, for_inverse: bool) -> Turned:
+    """Columns no longer than ``cutoff`` times the longest are null.
+
+    The basis is orthogonal, except ``for_inverse`` if none is null: any that is regular will do.
+    """
+    A, gram, exponent = _in_range(A)
+    basis = None
+    if for_inverse and len(gram) > WHITENED_BLOCK:
+        least = math.sqrt(np.einsum("ij,ij", gram, gram)) * max(1 / WORST_WHITENED, cutoff**2)
+        basis = _whitener(gram, least)
+        basis = (
+            basis if basis is not None and least * np.einsum("ij,ij", basis, basis) < 1 else None
+        )
+    if basis is None:
+        share = INVERSE_STAGE_SHARE if for_inverse else STAGE_SHARE
+        columns, basis = _rotated(A, gram, cutoff, share)
+    else:
+        columns = times(A, basis)
+    cosines = gram_of(columns) if columns.size else np.empty((0, 0))
     lengths = np.sqrt(cosines.diagonal())
     cosines /= lengths
     cosines /= lengths[:, None]

@@ -16,37 +16,52 @@ from .._patternless import patternless
 from .._precision import Array
 
 RESIDUAL = 1e-13
-AGREEMENT = 1e-10  # In the sum of the differences.
 
-STAY = 0.15  # Ends the cycling of a periodic chain.
-STEPS_BETWEEN_CHECKS = 30
+# Two starts differ by about one state's mass in any part. The answers must agree to this share of
+# it, and the second is only taken far enough to tell.
+AGREEMENT = 1e-3
+MOST_DISAGREEMENT = 3e-9
+CHECKING_SHARE = 3e-3
+
+STAY = 0.25  # Ends the cycling of a periodic chain.
+STEPS_BETWEEN_CHECKS = 15
 MOST_POWER_STEPS = 2000
+SLOWING = 3  # The rate so far flatters the rest.
 GMRES_BASIS = 40
 GMRES_RESTARTS = 25
 
-Solver: TypeAlias = Callable[[Any, Array, Array], Array | None]
+Solver: TypeAlias = Callable[[Any, Array, Array, float], Array | None]
 
 
-def by_power(flows: Any, exits: Array, start: Array) -> Array | None:
+def by_power(flows: Any, exits: Array, start: Array, goal: float) -> Array | None:
     """None as soon as its rate shows that it would take too long."""
     kernels, threads = active()
-    walk = Walk(Sparse.from_scipy(flows).T, (1 - STAY) / exits, STAY)
-    vector, previous = start, math.inf
+    links, vector, previous, stay = Sparse.from_scipy(flows).T, start, math.inf, 0.0
     for done in range(0, MOST_POWER_STEPS, STEPS_BETWEEN_CHECKS):
         _, vector, residual, *_ = kernels.power_iteration(
-            walk, vector, RESIDUAL, STEPS_BETWEEN_CHECKS, False, threads
+            Walk(links, (1 - stay) / exits, stay),
+            vector,
+            goal,
+            STEPS_BETWEEN_CHECKS,
+            False,
+            threads,
         )
-        if residual <= RESIDUAL:
+        if residual <= goal:
             return vector
         rate = min(residual / previous, 1) ** (1 / STEPS_BETWEEN_CHECKS)
-        if not residual * rate ** (MOST_POWER_STEPS - done) <= RESIDUAL:
-            break
+        if not residual * rate ** ((MOST_POWER_STEPS - done) / SLOWING) <= goal:
+            if stay:
+                break
+            stay, residual = STAY, math.inf
         previous = residual
     return None
 
 
-def by_gmres(flows: Any, exits: Array, start: Array) -> Array | None:
-    """For a chain with a few slow modes. The sum is added, to make the system regular."""
+def by_gmres(flows: Any, exits: Array, start: Array, goal: float) -> Array | None:
+    """For a chain with a few slow modes. The sum is added, to make the system regular.
+
+    It goes well past any ``goal``, since slow modes magnify the residual.
+    """
     from scipy.sparse.linalg import LinearOperator, gmres
 
     mean, inflows = np.full(len(start), 1 / len(start)), flows.T
@@ -59,7 +74,7 @@ def by_gmres(flows: Any, exits: Array, start: Array) -> Array | None:
         system,
         mean,
         start / start.sum(),
-        rtol=RESIDUAL / 10,
+        rtol=min(goal, RESIDUAL) / 10,
         restart=GMRES_BASIS,
         maxiter=GMRES_RESTARTS,
     )
@@ -71,9 +86,11 @@ def iterated(flows: Any, solver: Solver) -> Array | None:
     exits, answers = flows @ np.ones(flows.shape[0]), []
     if exits.min() < 1e-290:
         return None
-    for start in np.ones(len(exits)), patternless(len(exits)):
-        if (visits := solver(flows, exits, start)) is None:
+    allowed = min(AGREEMENT / len(exits), MOST_DISAGREEMENT)
+    checking = max(CHECKING_SHARE * allowed, RESIDUAL)
+    for start, goal in (np.ones(len(exits)), RESIDUAL), (patternless(len(exits)), checking):
+        if (visits := solver(flows, exits, start, goal)) is None:
             return None
         masses = visits / exits
         answers.append(masses / masses.sum())
-    return answers[0] if np.abs(answers[0] - answers[1]).sum() <= AGREEMENT else None
+    return answers[0] if np.abs(answers[0] - answers[1]).sum() <= allowed else None

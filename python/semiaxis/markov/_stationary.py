@@ -11,21 +11,25 @@ from .._precision import Array, precision_of
 from ._chain import Sums, as_chain
 from ._classes import closed_class
 from ._dense import dense_distribution
+from ._factoring import factored, is_narrow
 from ._iterative import by_gmres, by_power, iterated
 from ._reduction import Reduction, off_diagonal
 
 ALWAYS_DENSE = 400  # States.
 MOST_DENSE = 20_000
+THIN = 2.5  # With no more links for each state, a chain is nearly a line or a tree.
 
 # Elimination goes on while it has at most so many times the entries, or as a last resort so many.
-CHEAP_FILL = 4
+CHEAP_FILL = 2
 MOST_ENTRIES = 3e7
 
 
 def _of_one_class(flows: Any) -> Array:
-    reduction = Reduction(flows)
-    if not reduction.shrink(CHEAP_FILL * flows.nnz):
-        if (found := iterated(flows, by_gmres)) is not None:
+    reduction, narrow = Reduction(flows), flows.nnz > THIN * flows.shape[0] and is_narrow(flows)
+    if narrow and (found := factored(flows)) is not None:
+        return found
+    if narrow or not reduction.shrink(CHEAP_FILL * flows.nnz):
+        if not narrow and (found := iterated(flows, by_gmres)) is not None:
             return found
         reduction.shrink(MOST_ENTRIES)
     if (left := reduction.flows.shape[0]) > MOST_DENSE:
@@ -53,7 +57,7 @@ def stationary_distribution(P: MatrixLike, *, sums: Sums = None) -> Array:
 
     The chain may be periodic, and may have states that it never returns to. For a dense one, each
     probability is right to its own digits, however small. For a large sparse one, the errors add
-    up to about 1e-10 at most.
+    up to about 1e-9 at most.
 
     Parameters
     ----------
