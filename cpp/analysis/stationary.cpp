@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <utility>
 #include <vector>
 
 #include "kernels/gemm.hpp"
@@ -14,6 +13,8 @@
 
 namespace semiaxis {
 namespace {
+
+constexpr double kLongestTime = 1e100;
 
 double sum_of(const double* x, Index size) {
   Vec<double> sum = Vec<double>::zero();
@@ -67,52 +68,27 @@ Index eliminate(Rows<double> chain, Range states) {  // NOLINT(misc-no-recursion
   return eliminate_singly(chain, states);
 }
 
-// value * 2^exponent. The way between two likely states may be less likely than a double can hold.
-struct Wide {
-  static constexpr int kStep = 256;
-
-  double value = 0;
-  int exponent = 0;
-
-  void add(double term, int term_exponent) {
-    if (term_exponent != exponent) {
-      if (term == 0) return;
-      if (value == 0 || term_exponent > exponent) {
-        std::swap(value, term);
-        std::swap(exponent, term_exponent);
-      }
-      term = std::ldexp(term, term_exponent - exponent);
-    }
-    value += term;
-  }
-
-  // Its value is zero or at least 1/2, so that no product with a probability underflows.
-  [[nodiscard]] Wide over(double divisor) const {
-    const double quotient = value / divisor;
-    if (quotient >= 1 && quotient < 0x1p256) return {quotient, exponent};
-    int above = 0;
-    int below = 0;
-    const double fraction = std::frexp(value, &above) / std::frexp(divisor, &below);
-    const int power = exponent + above - below;
-    const int rest = ((power % kStep) + kStep) % kStep;
-    return {std::ldexp(fraction, rest), power - rest};
-  }
-};
-
-void substitute(Rows<double> chain, double* distribution) {
+// Also finds the time that it takes, from all the states together, to reach the last one. An entry
+// that has underflowed changes a probability by no more than itself times that.
+Index substitute(Rows<double> chain, double* masses) {
   const Index n = chain.rows;
-  std::vector<Wide> masses(n);
-  Wide total;
+  std::vector<double> times(n, 1.0);
+  std::fill_n(masses, n, 0.0);
+  masses[n - 1] = chain[n - 1][n - 1] = 1;
   for (Index i = n - 1; i >= 0; --i) {
-    const Wide mass = i == n - 1 ? Wide{0x1p128, 0} : masses[i].over(chain[i][i]);
-    for (Index j = 0; j < i; ++j) masses[j].add(mass.value * chain[i][j], mass.exponent);
-    masses[i] = mass;
-    total.add(mass.value, mass.exponent);
+    if (masses[i] > chain[i][i] * kLongestTime) {
+      rescale(masses, chain[i][i] / masses[i], n);
+      times[0] = std::numeric_limits<double>::infinity();
+    }
+    masses[i] /= chain[i][i];
+    times[i] /= chain[i][i];
+    add_multiple(masses[i], chain[i], masses, i);
+    add_multiple(times[i], chain[i], times.data(), i);
   }
-  for (Index i = 0; i < n; ++i) {
-    distribution[i] =
-        std::ldexp(masses[i].value / total.value, masses[i].exponent - total.exponent);
-  }
+  if (!(sum_of(times.data(), n) <= kLongestTime))
+    return std::max_element(masses, masses + n) - masses;
+  rescale(masses, 1 / sum_of(masses, n), n);
+  return -1;
 }
 
 }  // namespace
@@ -156,8 +132,7 @@ Index stationary(const View& transitions, double* distribution) {
                  copy_matrix<double>(transitions.block(band, {0, n}), chain.slice(band));
                });
   const Index stuck = eliminate(chain, {0, n});
-  if (stuck < 0) substitute(chain, distribution);
-  return stuck;
+  return stuck < 0 ? substitute(chain, distribution) : stuck;
 }
 
 }  // namespace semiaxis

@@ -17,7 +17,8 @@ struct Margins {
 
 Margins margins_of(const View& matrix);
 
-// The diagonal has no effect. Returns -1, or else a state from which no later one can be reached.
+// The diagonal has no effect. Returns -1, unless the last state is reached so seldom that underflow
+// could matter, or never. The result is then a likelier state to put last.
 Index stationary(const View& transitions, double* distribution);
 
 }  // namespace semiaxis

@@ -217,5 +217,6 @@ class Backend(Protocol):
     def stationary(self, transitions: Array, threads: int, /) -> Array | int:
         """The distribution that the flows from rows to columns keep, each entry to its own digits.
 
-        The diagonal has no effect. If a state can reach no later one, the result is that state.
+        The diagonal has no effect. If it takes over 1e100 steps to reach the last state, underflow
+        could matter, and the result is a likelier state to put last.
         """

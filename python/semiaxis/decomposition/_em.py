@@ -51,13 +51,14 @@ class Estimation:
         terms = factors if self.weights is None else (*factors, self.weights[place, None])
         return np.asarray(np.einsum(",".join(["ij"] * len(terms)) + "->j", *terms, dtype=float))
 
-    def column_misfits(self, factors: Factors) -> Array:
-        """The sums of their squares."""
-        sums = np.zeros(len(self.counts))
+    def unexplained(self, factors: Factors) -> Array:
+        """The variance that each column has, given the data, beyond that of its loadings."""
+        rows = len(self.values)
+        sums = (rows - self.counts) * factors.noise
         for posterior in posteriors(self.seen, self.values, factors):
-            residuals = misfits(self.seen, self.values, factors, posterior)
-            sums += self._column_sums(residuals, residuals, place=posterior.place)
-        return sums
+            residuals, place = misfits(self.seen, self.values, factors, posterior), posterior.place
+            sums -= self._column_sums(residuals, self.values[place], place=place)
+        return np.asarray(np.maximum(sums / rows, 0))
 
     def _regressed(self, systems: Array, crossed: Array, moments: Array) -> Array:
         """Each column on the factors, whose own ``moments`` are then taken into the loadings."""

@@ -141,14 +141,19 @@ class Incomplete:
         return np.asarray(self.multipliers / np.where(fit.multipliers > 0, fit.multipliers, 1))
 
     def completed(self, fit: _Fit) -> Array:
-        """In PCA's units. The gaps get their share of noise, or they would look like structure."""
-        values, factors = fit.estimation.values.copy(), fit.outcome.factors
+        """In PCA's units, with a fixed draw in the gaps. Their means would look like structure.
+
+        The draw is one from the model, moved by what the seen entries say of its error.
+        """
+        values, factors = fit.estimation.values, fit.outcome.factors
         generator = np.random.default_rng(0)
-        for place, _, means, _, _ in posteriors(self.seen, fit.estimation.values, factors):
-            gaps = ~self.seen[place] & self.present
-            guesses = times(means, factors.loadings.T)[gaps]
-            values[place][gaps] = generator.normal(guesses, math.sqrt(fit.noise))
-        return np.asarray(values * self._relative(fit))
+        draws = generator.normal(0, math.sqrt(fit.noise), values.shape) * self.present
+        draws += times(
+            generator.standard_normal((len(values), factors.size)), factors.loadings[:, :-1].T
+        )
+        for place, _, means, _, _ in posteriors(self.seen, (values - draws) * self.seen, factors):
+            draws[place] += times(means, factors.loadings.T)
+        return np.asarray(np.where(self.seen, values, draws) * self._relative(fit))
 
     def spectrum(self, fit: _Fit, count: int) -> Spectrum:
         factors, weight = fit.outcome.factors, self.scatter.weight
@@ -160,11 +165,9 @@ class Incomplete:
         squares = (lengths**2 + fit.noise) * weight
         rest = fit.noise * weight * (features - len(squares))
 
-        # A column's variance is what the components explain of it, and its misfit.
         own = np.where(fit.multipliers > 0, fit.multipliers, 1)
-        explained = np.square(factors.loadings[:, :-1]).sum(axis=1)
-        explained += fit.noise * np.square(vectors).sum(axis=0)
-        variances = explained + fit.estimation.column_misfits(factors) / fit.estimation.counts
+        variances = np.square(factors.loadings[:, :-1]).sum(axis=1)
+        variances += fit.estimation.unexplained(factors) if fit.noise else 0
         step = np.ldexp(self.offset + factors.loadings[:, -1] / own, self.powers)
         mean = self.shift + step
         scatter = self.scatter._replace(mean=mean, mean_low=step - (mean - self.shift))
@@ -193,25 +196,31 @@ def _count_for(share: float, spectrum: Spectrum) -> int:
     return count_for_share(squares / spectrum.total, share) if spectrum.total else 1
 
 
+def _counted(data: Incomplete, completed: Array, rule: Rule | None) -> int:
+    keep, center = data.request.keep, data.request.center
+    request = Request(completed, keep, center, BY_CONTRACT, weights=data.weights)
+    return len((ruled_spectrum(request, rule) if rule else leading_spectrum(request)).pairs.values)
+
+
 def incomplete_spectrum(request: Request, rule: Rule | None) -> Spectrum:
     """A share or a rule is applied to each model in turn, until a count comes up again."""
     data, keep = Incomplete(request), request.keep
     if rule is None and isinstance(keep, int):
         return data.spectrum(data.fit(keep), keep)
 
-    def count_in(completed: Array, by: Rule | None) -> int:
-        again = Request(completed, keep, request.center, BY_CONTRACT, weights=data.weights)
-        return len((ruled_spectrum(again, by) if by else leading_spectrum(again)).pairs.values)
-
-    # Means in the gaps look like structure, and a spare component would confirm itself by what it
-    # fills in. So the first count is by the most cautious rule.
-    most, tried = max(min(data.most_components, MOST_FACTORS), 0), {}
-    count = min(count_in(data.values * data.multipliers, rule and "auto"), most)
-    while count not in tried:
-        fit = data.fit(count)
-        tried[count] = spectrum = data.spectrum(fit, count)
-        wanted = count_in(data.completed(fit), rule) if rule else _count_for(keep, spectrum)
-        count = min(wanted, most if fit.noise else min(fit.rank, most))
+    # Means in the gaps look like structure, and a spare component can confirm itself by what it
+    # fills in. So the most cautious rule settles first.
+    most = max(min(data.most_components, MOST_FACTORS), 0)
+    count = min(_counted(data, data.values * data.multipliers, rule and "auto"), most)
+    for stage in dict.fromkeys((rule and "auto", rule)):
+        tried: dict[int, Spectrum] = {}
+        while count not in tried:
+            fit = data.fit(count)
+            tried[count] = spectrum = data.spectrum(fit, count)
+            wanted = (
+                _counted(data, data.completed(fit), stage) if stage else _count_for(keep, spectrum)
+            )
+            count = min(wanted, most if fit.noise else min(max(fit.rank, stage is None), most))
     if rule:
         return tried[count]
     enough = [count for count in tried if _count_for(keep, tried[count]) <= count]

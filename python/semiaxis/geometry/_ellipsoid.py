@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._backend import kernels
 from .._format import FORMAT, require_known_format
 from .._inputs import (
     BY_CONTRACT,
@@ -18,13 +19,16 @@ from .._inputs import (
 from .._precision import DOUBLE, SINGLE, Array, Precision
 from .._quantiles import as_confidence, chi2_quantile, hotelling_quantile
 from ..decomposition import PCA
+from ..linalg import eigh
 from ..linalg._factors import converged
-from ..linalg._products import times
+from ..linalg._products import gram_of, times
 from ..linalg._request import Request
 from ._metric import Metric
 from ._points import proper
 
 Region = Literal["population", "prediction", "mean"]
+
+LEAST_UNIT_RATIO = 1e-4
 
 
 def _sphere(dimensions: int, resolution: int) -> Array:
@@ -39,6 +43,21 @@ def _sphere(dimensions: int, resolution: int) -> Array:
         return np.column_stack([np.kron(np.sin(turn / 2)[:, None], circle), heights])
     points = np.random.default_rng(0).standard_normal((resolution**2, dimensions))
     return np.asarray(points / np.sqrt(np.square(points).sum(axis=1, keepdims=True)))
+
+
+def _principal_axes(metric: Metric) -> tuple[Array, Array]:
+    """The standard deviations in the units of the data, and their directions in columns."""
+    sizes, rank = metric.deviations, len(metric.spreads)
+    factor, largest = np.zeros((len(sizes), len(sizes))), float(sizes.max()) or 1
+    factor[:rank] = metric.spreads[:, None] * metric.directions * (sizes / largest)
+    if sizes.min(where=sizes > 0, initial=largest) > LEAST_UNIT_RATIO * largest:
+        found = converged(Request(factor, len(sizes), False, BY_CONTRACT))
+        squares, axes = found.pairs.values, found.directions(DOUBLE).T
+    else:  # Jacobi's method keeps the digits of a feature in a tiny unit.
+        turn = eigh(gram_of(factor), method="jacobi").eigenvectors
+        squares, further = eigh(gram_of(times(factor, turn)), method="jacobi")
+        squares, axes = squares[::-1], kernels().oriented(times(turn, further).T[::-1], False).T
+    return np.sqrt(np.maximum(squares, 0)) * largest * (np.arange(len(sizes)) < rank), axes
 
 
 class Ellipsoid:
@@ -72,16 +91,11 @@ class Ellipsoid:
     ) -> None:
         self._metric, self._names = metric, names
         self.radius, self.confidence = math.sqrt(squared_radius), confidence
-        features, rank = len(metric.mean), len(metric.spreads)
-        factor = np.zeros((features, features))
-        factor[:rank] = metric.spreads[:, None] * metric.directions * metric.deviations
-        axes = converged(Request(factor, features, False, BY_CONTRACT))
-        self._spreads = np.ldexp(np.sqrt(axes.pairs.values), axes.data.exponent)
-        self._spreads[rank:] = 0
+        self._spreads, axes = _principal_axes(metric)
         dtype = self._precision.dtype
         self.center = metric.mean.astype(dtype)
         self.semi_axes = (self._spreads * self.radius).astype(dtype)
-        self.rotation = proper(axes.directions(DOUBLE).T).astype(dtype)
+        self.rotation = proper(axes).astype(dtype)
 
     @classmethod
     def fit(

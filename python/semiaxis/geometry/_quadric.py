@@ -146,10 +146,7 @@ class Quadric:
         self._point, self._null = center * units, np.empty((0, len(A)))
         if not kept.all():
             self._null = orthonormal_basis(vectors[:, ~kept] * units[:, None], int((~kept).sum()))
-            shift = np.einsum("ki,kj,j->i", self._null, self._null, self._point)
-            self._point -= shift
-            if self._is_parabolic:
-                self._constant = constant - 2 * float((self.b * shift).sum())
+            self._point -= np.einsum("ki,kj,j->i", self._null, self._null, self._point)
 
         positive, negative = int((values[kept] > 0).sum()), int((values[kept] < 0).sum())
         self.signature = (positive, negative, len(self._null))
@@ -169,16 +166,22 @@ class Quadric:
         positive, _, zero = self.signature
         order = [*range(len(values))][::-1]
         order = order[:positive] + order[positive + zero :]
-        squares, origin, slopes = np.append(values[order], np.zeros(zero)), self._point, None
-        null = self._null
-        if self._is_parabolic:
+        squares, axes, null = (
+            np.append(values[order], np.zeros(zero)),
+            vectors[:, order],
+            self._null,
+        )
+        if self._is_parabolic:  # The last axis takes all of b that A does not reach.
             slopes = np.einsum("ki,i->k", null, self.b)
             null = times(orthonormal_basis(slopes[:, None], zero), null)[::-1]
-        rotation = proper(np.hstack([vectors[:, order], null.T]))
-        linear, constant = 0.0, self._constant
-        if slopes is not None:
-            linear, constant = float((rotation[:, -1] * self.b).sum()), 0.0
-            origin = origin - rotation[:, -1] * (self._constant / (2 * linear))
+        rotation = proper(np.hstack([axes, null.T]))
+        origin, linear, constant = self._point, 0.0, self._constant
+        if self._is_parabolic:
+            along = np.einsum("ij,i->j", rotation, self.b)
+            vertex, linear, constant = np.zeros(len(along)), float(along[-1]), 0.0
+            vertex[: len(order)] = -along[: len(order)] / values[order]
+            vertex[-1] = -(self.c + (along * vertex).sum()) / (2 * linear)
+            origin = np.einsum("ij,j->i", rotation, vertex)
         squares, rotation, origin = (x.astype(self._dtype) for x in (squares, rotation, origin))
         return Canonical(squares, linear, constant, rotation, origin)
 

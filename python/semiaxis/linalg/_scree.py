@@ -20,7 +20,7 @@ class Scree(NamedTuple):
     @classmethod
     def of(cls, squares: Array, data: Standardized, center: bool) -> Self:
         scatter = data.scatter
-        sizes = scatter.deviations(scatter.weight)
+        sizes = data.deviations * (data.divisor / scatter.weight) ** 0.5
         sizes = sizes if center else np.hypot(sizes, scatter.mean)
         sizes = (sizes if data.scale is None else sizes / data.scale)[sizes > 0]
         samples = scatter.effective_samples() - center

@@ -5,6 +5,9 @@ import numpy as np
 from .._backend import active, require_memory
 from .._precision import Array
 from ._classes import closed_class
+from ._wide import wide_distribution
+
+MOST_REORDERINGS = 3
 
 
 def _solved(flows: Array) -> Array | int:
@@ -12,22 +15,30 @@ def _solved(flows: Array) -> Array | int:
     return kernels.stationary(flows, threads)
 
 
+def in_range_distribution(flows: Array, members: Array) -> Array | None:
+    """That of the ``members`` alone. None if underflow could matter."""
+    order = members.copy()
+    for _ in range(MOST_REORDERINGS):
+        found = _solved(flows[np.ix_(order, order)])
+        if not isinstance(found, int):
+            distribution = np.zeros(len(flows))
+            distribution[order] = found
+            return distribution
+        if found == len(order) - 1:
+            break
+        order[[found, -1]] = order[[-1, found]]
+    return None
+
+
 def dense_distribution(flows: Array) -> Array:
     """``flows[i, j]`` is the rate from state i to j. The diagonal has no effect."""
     require_memory(8 * flows.size, "eliminating the states", "give a sparse matrix")
-    found = _solved(flows)
-    if not isinstance(found, int):
+    if not isinstance(found := _solved(flows), int):
         return found
     members = closed_class(flows)
-    # A state may also be cut off by underflow. It is then by far the likeliest, and can be last.
-    for _ in range(2):
-        found = _solved(flows[np.ix_(members, members)])
-        if not isinstance(found, int):
-            distribution = np.zeros(len(flows))
-            distribution[members] = found
-            return distribution
-        members[[found, -1]] = members[[-1, found]]
-    raise ValueError(
-        "the chain passes between two of its parts with a probability below 1e-308, so their "
-        "shares are out of range"
-    )
+    members = np.append(members[members != found], members[members == found])
+    if (distribution := in_range_distribution(flows, members)) is None:
+        members.sort()
+        distribution = np.zeros(len(flows))
+        distribution[members] = wide_distribution(flows[np.ix_(members, members)])
+    return distribution

@@ -15,6 +15,7 @@ ROUND_COST = 5e7
 ENTRY_COST = 4000
 
 LEAST_EXIT = 1e-100  # Dividing by less could overflow.
+LEAST_FLOW = 1e-150
 
 
 def off_diagonal(matrix: Any) -> Any:
@@ -31,6 +32,7 @@ class Reduction:
 
     def __init__(self, flows: Any) -> None:
         self.flows = flows
+        self.may_have_underflowed = False
         self._rounds: list[tuple[Array, Any]] = []
 
     def _cheapest(self, exits: Array) -> tuple[Array, float]:
@@ -56,6 +58,7 @@ class Reduction:
                 return True
             if flows.nnz + added / 4 > most_entries:
                 return False
+            self.may_have_underflowed |= bool(flows.data.min() < LEAST_FLOW)
             kept = flows[~taken]
             inflows = kept[:, taken]
             inflows.data /= exits[taken][inflows.indices]

@@ -10,7 +10,7 @@ from .._inputs import MatrixLike, dense
 from .._precision import Array, precision_of
 from ._chain import Sums, as_chain
 from ._classes import closed_class
-from ._dense import dense_distribution
+from ._dense import dense_distribution, in_range_distribution
 from ._factoring import factored, is_narrow
 from ._iterative import by_gmres, by_power, iterated
 from ._reduction import Reduction, off_diagonal
@@ -37,7 +37,15 @@ def _of_one_class(flows: Any) -> Array:
             "the chain mixes too slowly for an iteration, and has too many links to eliminate "
             f"its states: {left} are left, and the limit is {MOST_DENSE}"
         )
-    return reduction.expanded(dense_distribution(reduction.flows.toarray()))
+    rest = reduction.flows.toarray()
+    if not reduction.may_have_underflowed:
+        return reduction.expanded(dense_distribution(rest))
+    if (found := in_range_distribution(rest, np.arange(left))) is None:
+        raise ConvergenceError(
+            "the chain takes over 1e100 steps to pass between two of its parts, which only the "
+            "dense elimination can resolve; give a dense matrix"
+        )
+    return reduction.expanded(found)
 
 
 def _sparse_distribution(chain: Sparse) -> Array:
@@ -56,7 +64,7 @@ def stationary_distribution(P: MatrixLike, *, sums: Sums = None) -> Array:
     """The distribution over the states that a step of the chain leaves as it is.
 
     The chain may be periodic, and may have states that it never returns to. For a dense one, each
-    probability is right to its own digits, however small. For a large sparse one, the errors add
+    probability is right to its own digits, down to 1e-190. For a large sparse one, the errors add
     up to about 1e-9 at most.
 
     Parameters

@@ -31,7 +31,7 @@ def _extra_components(kept: Array, squares: Array, freedom: float) -> float:
 
     This is the excess, in the latter's share, by the shrinkage of Ledoit and Peche (2011).
     """
-    blurred = kept[:, None] - squares * (1 - 0.5j * freedom ** (-1 / 3))
+    blurred = kept[:, None] - squares * (1 - 0.1j * freedom ** (-1 / 3))
     pulls = (squares / blurred).sum(axis=1) / freedom
     taken = kept * (2 * pulls.real + abs(pulls) ** 2) / abs(1 + pulls) ** 2
     return max(float(taken.sum()) * freedom / (2 * float(squares.sum())) - len(kept), 0)
@@ -51,7 +51,7 @@ def spe_limit(
         extra = _extra_components(kept, squares, rows - center)
         freedom -= center + len(kept)
         leverage = len(kept) / max(freedom - 1, 1)
-        inflation = (1 + center / rows) * (1 + leverage + 2 * extra / (rows - center))
+        inflation = (1 + center / rows) * (1 + leverage + 2 * extra / freedom)
     terms, skewed = _shape(squares, freedom, across)
     known = 1 + (chi2_quantile(confidence, skewed) - skewed) / (terms * skewed) ** 0.5
     # The estimate varies, and so does the leverage of a new row.

@@ -5,6 +5,7 @@ import numpy as np
 from ..._precision import Array
 
 BLOCK = 64
+LONGEST_TIME = 1e100
 TINY = np.finfo(np.float64).tiny
 
 
@@ -14,23 +15,21 @@ def margins(matrix: Array, /) -> tuple[float, float, float]:
     return rows, cols, float(matrix.min(initial=0)) + 0 * rows
 
 
-def _substitute(chain: Array) -> Array:
-    """The masses are held as fractions and exponents, since they may span more than any float."""
-    fractions, exponents = np.ones(len(chain)), np.zeros(len(chain), np.int64)
+def _substitute(chain: Array) -> Array | int:
+    masses, times = np.ones((2, len(chain)))
     for i in reversed(range(len(chain) - 1)):
-        terms, powers = np.frexp(fractions[i + 1 :] * chain[i + 1 :, i])
-        powers = powers + exponents[i + 1 :]
-        top = powers.max(where=terms > 0, initial=-(2**30))
-        leaving, below = np.frexp(chain[i, i])
-        fractions[i], power = np.frexp(np.ldexp(terms, powers - top).sum() / leaving)
-        exponents[i] = top + power - below
-    masses = np.ldexp(fractions, exponents - exponents.max())
-    return np.asarray(masses / masses.sum())
+        inflow = masses[i + 1 :] @ chain[i + 1 :, i]
+        if inflow > chain[i, i] * LONGEST_TIME:
+            masses *= chain[i, i] / inflow
+            inflow, times[-1] = chain[i, i], np.inf
+        masses[i] = inflow / chain[i, i]
+        times[i] = (1 + times[i + 1 :] @ chain[i + 1 :, i]) / chain[i, i]
+    return masses / masses.sum() if times.sum() <= LONGEST_TIME else int(masses.argmax())
 
 
 def stationary(transitions: Array, threads: int, /) -> Array | int:
     chain, n = transitions.astype(np.float64, order="C"), len(transitions)
-    with np.errstate(under="ignore"):
+    with np.errstate(all="ignore"):
         for first in range(0, n - 1, BLOCK):
             end = min(first + BLOCK, n - 1)
             for i in range(first, end):
