@@ -17,6 +17,7 @@ ESTIMATORS = [
     sx.PCA(),
     sx.PCA(2, whiten=True, svd_solver="arpack"),
     sx.PCA(whiten="zca", scale=True),
+    sx.PCA(1, missing="em"),
     sx.IncrementalPCA(),
     sx.IncrementalPCA(1, whiten=True, center=False),
     sx.TruncatedSVD(),

@@ -123,7 +123,7 @@ def test_a_pickle_names_only_the_public_class(make):
         type(model)().__setstate__(model.__getstate__() | {"format": 99, "semiaxis.format": 99})
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 @pytest.mark.parametrize("suffix", ["npz", "pickle"])
 def test_every_format_still_opens(suffix, version):
     """Each was fitted on the rows (0, 0), (2, 1) and (4, 2), with the columns x and y."""
@@ -143,6 +143,11 @@ def test_every_format_still_opens(suffix, version):
     assert opened("IncrementalPCA").error_bound_ == stream.error_bound_ == 0
     if suffix == "pickle":
         assert_allclose(opened("Moments").update(point).covariance() * 3, [[20, 10], [10, 5]])
+    if version >= 3:
+        assert_allclose(opened("PCA-em").transform(point.assign(y=None)), [[2 * 5**0.5]])
+    if version >= 3 and suffix == "pickle":
+        assert_allclose(opened("Monitor").t2(point), [4])
+        assert_allclose(opened("Ellipsoid").logpdf(point), [-2 - np.log(10 * np.pi) / 2])
 
 
 GOOD = saved(MODELS["stream"]())

@@ -178,9 +178,9 @@ class Centred(Transformer):
         return Conditioned(self._gaussian(), data).imputed((SINGLE if single else DOUBLE).dtype)
 
     def _sizes(self, axes: Axes) -> Array:
-        if not self.center:
+        if not self.center or "_exact" not in vars(self):
             raise ParameterError(
-                "a model fitted with center=False holds no correlations; "
+                "a model fitted with center=False, or made by hand, holds no correlations; "
                 "use loadings('covariance') or loadings('direction')"
             )
         return axes.exact.deviations
