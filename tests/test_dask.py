@@ -246,3 +246,12 @@ def test_on_a_cluster_of_two_processes(tmp_path, capsys, subtests):
                 assert model.solver_.endswith(route)
                 assert len(before - {os.getpid()}) == 2
                 assert len(process_ids() & before) == 1
+
+
+def test_masked_blocks_are_missing_values():
+    X = correlated(60, 5)
+    X[::7, 1] = np.nan
+    masked, expected = da.ma.masked_invalid(da.from_array(X, 20)), sx.PCA(2, missing="em").fit(X)
+    with dask.config.set(scheduler="synchronous"):
+        filled = sx.PCA(2, missing="em").fit(masked).impute(masked).compute()
+    assert_allclose(filled, expected.impute(X))

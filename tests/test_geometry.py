@@ -161,3 +161,22 @@ def test_a_confidence_is_a_probability_and_needs_scipy():
         pytest.raises(ImportError, match=r"semiaxis\[stats\]"),
     ):
         Ellipsoid.fit(three_columns())
+
+
+def test_a_float32_covariance_keeps_its_axes_beside_a_large_mean():
+    mean, covariance = np.full(2, 1.7e9), np.float32([[1, 0.9], [0.9, 1]])
+    assert_allclose(mahalanobis(mean + np.array([3, -3]), mean, covariance), 180**0.5, rtol=1e-6)
+
+
+def test_labelled_arguments_must_be_in_one_order():
+    frame = pd.DataFrame(three_columns(), columns=[*"xyz"])
+    mean, covariance, turned = frame.mean(), frame.cov(), frame[[*"zyx"]]
+    assert_allclose(np.mean(mahalanobis(frame, mean, covariance) ** 2), 3 * 0.999)
+    for call in (
+        lambda: mahalanobis(turned, mean, covariance),
+        lambda: mahalanobis(frame, turned.mean(), covariance),
+        lambda: Ellipsoid.from_covariance(mean, covariance).contains(turned),
+        lambda: Ellipsoid.fit(frame).logpdf(turned.iloc[0]),
+    ):
+        with pytest.raises(ValueError, match="same order"):
+            call()

@@ -146,3 +146,8 @@ def test_a_value_that_is_not_finite_is_named(call, shape):
     A[1, 2] = np.inf
     with pytest.raises(ValueError, match="infinity at row 1, column 2"):
         call(A)
+
+
+def test_a_cut_off_of_zero_keeps_every_value():
+    values = np.logspace(0, -20, 40)
+    assert_allclose(pinv(np.diag(values), 0), np.linalg.pinv(np.diag(values), 0))

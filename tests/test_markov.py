@@ -2,6 +2,7 @@ from fractions import Fraction
 from unittest import mock
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.io
 import scipy.sparse
@@ -251,3 +252,32 @@ def test_harvard500(data_dir):
     ranks = pagerank(links)
     assert_allclose(ranks, directly(links.toarray(), 0.85, np.ones(500)), rtol=1e-9)
     assert round(ranks[0], 7) == 0.0823431
+
+
+@slow
+def test_states_that_are_rarely_left_do_not_hide_the_classes():
+    pair = scipy.sparse.csr_array([[1 - 1e-11, 1e-11], [1e-11, 1 - 1e-11]])
+    P = scipy.sparse.block_diag([random_chain(500, 4), pair], "lil")
+    with pytest.raises(ValueError, match="2 closed classes"):
+        stationary_distribution(P)
+    P[500, 0] = 1e-26
+    assert not stationary_distribution(P)[500:].any()
+    P[0, 500] = 1e-26
+    assert_allclose(stationary_distribution(P), stationary_distribution(P.toarray()), atol=1e-10)
+
+
+@slow
+def test_the_rounding_of_a_hub_does_not_stop_pagerank():
+    n, damping = 5000, 0.99
+    star = scipy.sparse.coo_array((np.ones(n - 1), ([0] * (n - 1), range(1, n))), shape=(n, n))
+    hub = ((1 - damping) / n + damping) / (1 + damping)
+    assert_allclose(pagerank(star + star.T, damping)[0], hub, rtol=1e-10)
+
+
+def test_labelled_states_must_be_in_one_order():
+    frame = pd.DataFrame(WEATHER, index=["sun", "rain"], columns=["sun", "rain"])
+    assert_allclose(evolve(frame, frame.loc["sun"], 1), [0.86, 0.14])
+    with pytest.raises(ValueError, match="different orders"):
+        stationary_distribution(frame[["rain", "sun"]])
+    with pytest.raises(ValueError, match="same order"):
+        evolve(frame, pd.Series({"rain": 1, "sun": 0}), 1)

@@ -123,7 +123,7 @@ def test_a_low_rank_matrix_is_completed(shape, k):
     pca = em(k).fit(holed(X, 0.15))
     assert_allclose(pca.impute(holed(X, 0.15)), X, atol=1e-6)
     assert_allclose(pca.explained_variance_[:3], sx.PCA(3).fit(X).explained_variance_, rtol=1e-6)
-    assert pca.noise_variance_ == 0
+    assert pca.noise_variance_ < 1e-11
 
 
 @slow
@@ -241,7 +241,7 @@ def test_what_cannot_be_fitted_is_named():
     with pytest.raises(ValueError, match="infinity at row 30, column 0"):
         em(1).fit(np.vstack([X, [np.inf, 0, 0, 0]]))
     with pytest.raises(ValueError, match="at least 6 rows"):
-        em().fit(X[:5])
+        em(4).fit(X[:5])
     with pytest.raises(ValueError, match="at most 256 components"):
         em().fit(holed(gaussian(400, 300)))
     with pytest.raises(ValueError, match="missing must be one of raise, em"):
@@ -267,3 +267,42 @@ def test_samples_follow_the_model(model):
     assert scipy.stats.kstest(white[0], "norm").pvalue > 1e-3
     assert_array_equal(model.sample(3, 7), model.sample(3, np.random.default_rng(7)))
     assert model.sample(0).shape == (0, 5)
+
+
+def with_one_hot_columns(rows):
+    X = np.hstack([correlated(rows, 8) * np.geomspace(0.1, 300, 8), np.eye(3)[np.arange(rows) % 3]])
+    return X, holed(X, 0.15)
+
+
+@pytest.mark.parametrize("blur", [0, 1e-12, 1e-8, 1e-4])
+@pytest.mark.parametrize("k", [10, 11])
+def test_a_nearly_flat_model_imputes_well(blur, k):
+    X, gappy = with_one_hot_columns(150)
+    thin = sx.PCA(k).fit(X + blur * gaussian(*X.shape))
+    if blur > 1e-6:
+        expected = conditioned(gappy, thin.mean_, thin.get_covariance())[0]
+    else:
+        expected = sx.PCA(10).fit(X).impute(gappy)
+    assert_allclose((thin.impute(gappy) - expected) / X.std(axis=0), 0, atol=1e-3)
+
+
+@slow
+@pytest.mark.parametrize("k", [10, None])
+@pytest.mark.parametrize("scale", [False, True])
+def test_collinear_columns_leave_the_fitted_rows_likely(k, scale):
+    X, gappy = with_one_hot_columns(150)
+    pca = em(k, scale=scale).fit(gappy)
+    assert pca.score(X) > sx.PCA(9, scale=scale).fit(X).score(X)
+    assert (abs(pca.impute(gappy) - X) < 5 * X.std(axis=0)).all()
+
+
+@slow
+@pytest.mark.parametrize(
+    ("shape", "k"), [((30, 10), None), ((50, 20), None), ((40, 12), 10), ((12, 40), None)]
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_likelihood_with_no_maximum_still_gives_a_model(shape, k, seed):
+    X = spiked(*shape, 2, seed)
+    pca = em(k).fit(holed(X, 0.25))
+    assert pca.n_components_ == (k or min(shape[0] - 2, shape[1]))
+    assert_allclose(pca.explained_variance_[:2], sx.PCA(2).fit(X).explained_variance_, rtol=0.5)

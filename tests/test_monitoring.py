@@ -144,3 +144,16 @@ def test_tennessee_eastman(data_dir):
     ours, textbook = np.transpose(rates)
     assert ours[0] < textbook[0]
     assert ours[[1, 2, 4, 6, 7, 8, 12, 13, 14]].min() > 0.9
+
+
+@pytest.mark.parametrize("case", ["most", "half", "more", "shares", "doubled", "gaps"])
+def test_rows_that_are_nearly_the_models_are_not_taken_for_new_ones(case):
+    rates = []
+    for seed in range(20):
+        X = spiked(560, 200, 3, seed)
+        own, weights = X[:30].copy(), {"shares": [1 / 30] * 30, "doubled": [2] * 30}.get(case)
+        own[:9, 0] = np.nan if case == "gaps" else own[:9, 0]
+        pca = sx.PCA(3, missing="em").fit(own, sample_weight=weights)
+        monitor = Monitor(pca).fit(X[: {"most": 29, "half": 15, "more": 60}.get(case, 30)])
+        rates.append(monitor.spe(X[60:]) > monitor.spe_limit_)
+    assert 0.003 < np.mean(rates) < 0.02

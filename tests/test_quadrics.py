@@ -112,3 +112,9 @@ def test_small_and_far_shapes_are_not_degenerate():
 def test_bad_coefficients_are_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         Quadric(*arguments)
+
+
+def test_a_double_line_that_is_moved_nearly_along_itself():
+    normal, shift = np.array([np.cos(np.radians(20)), np.sin(np.radians(20))]), np.array([-1, 3])
+    A = np.outer(normal, normal)
+    assert Quadric(A, -A @ shift, shift @ A @ shift).kind == "coincident lines"

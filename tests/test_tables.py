@@ -81,6 +81,9 @@ def test_a_table_is_indexed_by_label_or_position():
     assert (table.index, table.columns) == (tuple("abcde"), ("PC1", "PC2"))
     assert table["c", "PC2"] == table[2, 1] == table["PC2"][2] == table.to_pandas().loc["c", "PC2"]
     assert_array_equal(table["c", :], table[2])
+    assert_array_equal(table[["PC2", "PC1"]], table[:, ::-1])
+    assert_array_equal(table[["a", "b"], ["PC1", "PC2"]], table[:2])
+    assert "PC1" in table
     with pytest.raises(KeyError, match="0 columns are named 'PC3'"):
         table["PC3"]
 

@@ -40,7 +40,9 @@ void solve(Triangle a, double noise) {
     V* row = a[i];
     for (Index j = 0; j < i; ++j) row[j] = (row[j] - lane_dot(row, a[j], j)) * a[j][j];
     if (i == a.size) break;
-    const V pivot = max(row[i] - lane_dot(row, row, i), row[i] * V::all(rounding));
+    // Rounding must not make a singular matrix indefinite, or the factor would grow without limit.
+    const V ridge = row[i] * V::all(rounding);
+    const V pivot = max(row[i] - lane_dot(row, row, i) + ridge, ridge);
     row[i] = V::all(1) / sqrt(pivot + V::all(noise));
   }
   V* z = a[a.size];

@@ -31,8 +31,8 @@ def _one_line(label: str) -> str:
 class Table:
     """Numbers with a label for each row and column. It prints, and shows in a notebook.
 
-    ``table["PC1"]`` is a column, and ``table["height", "PC1"]`` an entry. Positions and slices
-    index it as they do an array, and NumPy's functions take it as one.
+    ``table["PC1"]`` is a column, and ``table["height", "PC1"]`` an entry. A list picks several.
+    Positions and slices work too, and NumPy's functions take it as an array.
 
     Attributes
     ----------
@@ -70,6 +70,8 @@ class Table:
 
     def __getitem__(self, key: Any) -> Any:
         def position(part: Any, labels: tuple[str, ...], kind: str) -> Any:
+            if isinstance(part, list):
+                return [position(each, labels, kind) for each in part]
             if not isinstance(part, str):
                 return part
             if labels.count(part) != 1:
@@ -78,10 +80,16 @@ class Table:
                 )
             return labels.index(part)
 
-        key = (slice(None), key) if isinstance(key, str) else key
+        if isinstance(key[0] if isinstance(key, list) and key else key, str):
+            key = slice(None), key
         if isinstance(key, tuple) and len(key) == 2:
             key = position(key[0], self.index, "rows"), position(key[1], self.columns, "columns")
+            if all(isinstance(part, list) for part in key):
+                key = np.ix_(*key)
         return self.values[key]
+
+    def __contains__(self, label: object) -> bool:
+        return label in self.columns
 
     def to_pandas(self) -> Any:
         """A data frame with the same labels."""

@@ -3,7 +3,14 @@
 from .arrays import NonFiniteError, as_array
 from .batches import detached, is_batches
 from .data import as_data, dask_collection
-from .frames import column_names, is_frame, name_column, require_same_names
+from .frames import (
+    NamedColumns,
+    column_names,
+    feature_labels,
+    is_frame,
+    require_same_labels,
+    require_same_names,
+)
 from .matrices import (
     MatrixLike,
     OperatorLike,
@@ -28,6 +35,7 @@ __all__ = [
     "Data",
     "LinearMap",
     "MatrixLike",
+    "NamedColumns",
     "NonFiniteError",
     "OperatorLike",
     "Source",
@@ -52,6 +60,7 @@ __all__ = [
     "detached",
     "empty_column_error",
     "feature_count",
+    "feature_labels",
     "has_weight",
     "holds_sparse",
     "is_batches",
@@ -61,11 +70,11 @@ __all__ = [
     "located",
     "merged",
     "missing_entries",
-    "name_column",
     "non_finite_error",
     "overlapped",
     "repeated_rows",
     "require_finite",
+    "require_same_labels",
     "require_same_names",
     "values_of",
     "weights_of_block",

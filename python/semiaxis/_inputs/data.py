@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .matrices import as_matrix, require_real, require_shape
-from .sources import Data
+from .sources import Data, Source
 from .stores import Store, is_large_map, is_store
 
 
@@ -26,10 +26,14 @@ def as_data(data: Any, name: str = "X", *, least_rows: int = 1, missing: bool = 
     if (collection := dask_collection(data)) is not None:
         from .dask_source import DaskSource  # Dask is optional.
 
-        return DaskSource(collection, name, least_rows)
-    if not is_store(data) or data.dtype.kind == "O":
+        source: Source = DaskSource(collection, name, least_rows)
+    elif not is_store(data) or data.dtype.kind == "O":
         return as_matrix(data, name, least_rows=least_rows, missing=missing)
-    require_shape(data.shape, name, least_rows)
-    require_real(data, name)
-    store = Store(data, name)
-    return as_matrix(store.read(), name, least_rows=least_rows) if store.is_one_block else store
+    else:
+        require_shape(data.shape, name, least_rows)
+        require_real(data, name)
+        source = store = Store(data, name)
+        if store.is_one_block:
+            return as_matrix(store.read(), name, least_rows=least_rows, missing=missing)
+    source.takes_missing = missing
+    return source

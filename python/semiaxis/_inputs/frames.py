@@ -95,7 +95,9 @@ def _listed(heading: str, names: set[str]) -> str:
     return "".join([heading, *(f"\n- {name}" for name in shown), "\n"]) if names else ""
 
 
-def require_same_names(known: Array, given: Array) -> None:
+def require_same_names(
+    known: Array, given: Array, whose: str = "that were passed during fit"
+) -> None:
     """The fixed phrases are those that scikit-learn's checks look for."""
     if np.array_equal(known, given):
         return
@@ -109,11 +111,33 @@ def require_same_names(known: Array, given: Array) -> None:
             "Feature names must be in the same order as they were in fit.\n"
             f"Column {first} is {given[first]!r}, but was {known[first]!r}."
         )
-    raise ValueError(f"The feature names should match those that were passed during fit.\n{cause}")
+    raise ValueError(f"The feature names should match those {whose}.\n{cause}")
 
 
-def name_column(error: NonFiniteError, data: object) -> NonFiniteError:
-    """Adds the column's name to the message, if ``data`` is a frame."""
-    if is_frame(data) and len(error.index) == 2:
-        error.args = (f"{error} ({_labels(data)[error.index[1]]!r})",)
-    return error
+def feature_labels(data: Any) -> Array | None:
+    """As `column_names`, and also those of one row, as a pandas series holds it."""
+    if type(data) is np.ndarray or is_frame(data) or not hasattr(type(data), "iloc"):
+        return column_names(data)
+    return column_names(data.to_frame().T)
+
+
+def require_same_labels(*labelled: Any) -> Array | None:
+    """The `feature_labels` of those that have any."""
+    found = [names for names in map(feature_labels, labelled) if names is not None]
+    for names in found[1:]:
+        require_same_names(found[0], names, "of the other arguments")
+    return found[0] if found else None
+
+
+class NamedColumns:
+    """A context in which an error about a value of a data frame gets the name of its column."""
+
+    def __init__(self, data: object) -> None:
+        self._data = data
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, NonFiniteError) and is_frame(self._data) and len(error.index) == 2:
+            error.args = (f"{error} ({_labels(self._data)[error.index[1]]!r})",)

@@ -47,6 +47,7 @@ class BlockTask(Generic[Result]):
         self.work, self.settings = work, overrides()
         self.name, self.features, self.is_sparse = source.name, source.features, source.is_sparse
         self.labels, self.single = source.labels, precision_of(source).single
+        self.takes_missing = source.takes_missing
 
     def __call__(
         self, rows: Any, number: int, first_row: int | None, weights: Array | None = None
@@ -55,7 +56,7 @@ class BlockTask(Generic[Result]):
         with config(**self.settings), _progress.shown(None), located(first_row, f"block {number}"):
             if self.labels is not None:  # Dask takes them from the first partition, unchecked.
                 require_same_names(self.labels, text_labels(rows))
-            block = as_matrix(rows, self.name, least_rows=0)
+            block = as_matrix(rows, self.name, least_rows=0, missing=self.takes_missing)
             if block.shape[1] != self.features:
                 raise ValueError(f"{self.name} has {block.shape[1]} columns, not {self.features}")
             if isinstance(block, Sparse) and not self.is_sparse:
@@ -71,6 +72,7 @@ class Source:
     """A subclass reads the blocks, and decides where the work on them runs."""
 
     is_lazy = False
+    takes_missing = False  # Whether masked and absent values are read as NaN.
     labels: Array | None = None  # Of the columns, if the blocks are data frames.
     known_rows = 0  # Zero until they have been counted.
 

@@ -11,7 +11,7 @@ from .. import _progress
 from .._backend import Weights, config, overrides
 from .._inputs import (
     Data,
-    NonFiniteError,
+    NamedColumns,
     Source,
     as_array,
     as_data,
@@ -21,7 +21,6 @@ from .._inputs import (
     feature_count,
     located,
     merged,
-    name_column,
     overlapped,
     require_same_names,
     weights_of_block,
@@ -72,11 +71,8 @@ class BatchReader:
 
         def fed(stream: Stream | None, batch: _Batch) -> Stream | None:
             place = located(batch.first_row, batch.label)
-            try:
-                with config(**settings), _progress.shown(None), place:
-                    return feeder.fed(stream, batch.data, batch.weights)
-            except NonFiniteError as error:
-                raise name_column(error, batch.given) from None
+            with NamedColumns(batch.given), config(**settings), _progress.shown(None), place:
+                return feeder.fed(stream, batch.data, batch.weights)
 
         def add(batch: _Batch) -> None:
             self._stream = fed(self._stream, batch)

@@ -133,7 +133,7 @@ class Estimation:
     def run(self, start: Factors, stopping: Stopping) -> Outcome:
         tolerance, limit = stopping.tol or TOLERANCE, stopping.max_iter or MOST_STEPS
         likelihood, following = self.step(start)
-        current, steps, most, gain = start, 1, float(STRETCH_GROWTH), math.inf
+        current, steps, most = start, 1, float(STRETCH_GROWTH)
         while steps + 2 <= limit:
             plain_likelihood, plain = self.step(following)
             guess, stretch = self._extrapolated([current, following, plain], most)
@@ -152,8 +152,7 @@ class Estimation:
             if -LOSS_BY_ROUNDING <= gain <= tolerance:
                 return Outcome(following, steps, None)
         failure = (
-            f"EM did not converge in {limit} steps: the log-likelihood of a seen entry still rose "
-            f"by {gain:.2g}, and tol is {tolerance:g}. Raise max_iter or tol, or keep fewer "
-            "components"
+            f"EM did not converge to tol={tolerance:g} in {limit} steps; raise max_iter or tol, or "
+            "keep fewer components"
         )
         return Outcome(following, steps, failure)

@@ -14,7 +14,6 @@ from ..linalg._products import times
 from ._gaussian import Gaussian
 from ._posterior import (
     LEAST_BLOCK_ROWS,
-    TOKEN_NOISE,
     Factors,
     Posterior,
     misfits,
@@ -22,21 +21,32 @@ from ._posterior import (
     require_few_factors,
 )
 
+# Of a column's variance. Less noise would be lost in rounding, and more would bias the result.
+LEAST_NOISE = 1e-10
 
-def _factors_of(gaussian: Gaussian) -> tuple[Factors, Array]:
-    """With the unit of each column. One without noise is rewritten as having some."""
-    loadings, noise = gaussian.factors().T, gaussian.noise**2
+# Added noise above this share of a column's variance, given the others, changes a density.
+NOTICEABLE_NOISE = 1e-4
+
+
+def _factors_of(gaussian: Gaussian) -> tuple[Factors, Array, bool]:
+    """With the unit of each column, which is its noise; and whether noise had to be added."""
+    loadings = gaussian.factors().T
     features, count = loadings.shape
     require_few_factors(count, features, "truncate the model")
-    units = np.ones(features)
-    if not noise:
-        noise, lengths = TOKEN_NOISE, np.sqrt(np.square(loadings).sum(axis=1))
-        units = np.where(lengths > DOUBLE.floor * lengths.max(), lengths, 1)
-        if count:
-            directions, spreads, _ = truncated_svd(loadings / units[:, None], count)
-            noise = max(noise, float(spreads[-1]) ** 2 * (count == features))
-            loadings = directions * np.sqrt(np.maximum(spreads**2 - noise, 0))
-    return Factors(np.column_stack([loadings, np.zeros(features)]), noise), units
+    lengths = np.sqrt(np.square(loadings).sum(axis=1))
+    floors = LEAST_NOISE**0.5 * np.where(lengths > DOUBLE.floor * lengths.max(), lengths, 0)
+    units = np.maximum(floors, gaussian.noise)
+    units[units == 0] = 1
+    loadings, noise, is_thin = loadings / units[:, None], 1.0, gaussian.is_flat
+    if count and (is_raised := floors > gaussian.noise).any():
+        directions, spreads, _ = truncated_svd(loadings, count)
+        if count == features and spreads[-1] > 1:  # Its least variance can serve as the noise.
+            noise = float(spreads[-1] ** 2)
+            loadings = directions * np.sqrt((spreads - spreads[-1]) * (spreads + spreads[-1]))
+        else:
+            shares = 1 - (directions**2 * (spreads**2 / (1 + spreads**2))).sum(axis=1)
+            is_thin = is_thin or bool(shares[is_raised].max() > NOTICEABLE_NOISE)
+    return Factors(np.column_stack([loadings, np.zeros(features)]), noise), units, is_thin
 
 
 class Conditioned:
@@ -45,7 +55,7 @@ class Conditioned:
         self._gaps = missing_entries(self._X)
         self._rows = np.flatnonzero(self._gaps.any(axis=1))
         if len(self._rows):
-            self._factors, self._units = _factors_of(gaussian)
+            self._factors, self._units, self._is_thin = _factors_of(gaussian)
 
     def _blocks(self) -> Iterator[tuple[Array, Array, Array, Posterior]]:
         """The numbers of some rows with gaps, their masks and values, and their posterior."""
@@ -68,10 +78,10 @@ class Conditioned:
 
     def log_densities(self) -> Array:
         gaussian, densities = self._gaussian, np.empty(len(self._X))
-        if len(self._rows) and gaussian.is_flat:
+        if len(self._rows) and self._is_thin:
             raise ValueError(
-                f"row {self._rows[0]} has missing values, and the model has no noise, so the row "
-                "has no density; impute it first"
+                f"row {self._rows[0]} has missing values, and the model has no noise, or too "
+                "little to give such a row a density; impute it first"
             )
         if (is_whole := ~self._gaps.any(axis=1)).any():
             densities[is_whole] = gaussian.log_densities(self._X[is_whole])

@@ -27,7 +27,7 @@ from ..linalg._standardize import Standardized
 from ..linalg._symmetric import direct_values
 from ._choosing import ruled_spectrum
 from ._em import Estimation, Outcome
-from ._posterior import MOST_FACTORS, TOKEN_NOISE, Factors, posteriors, require_few_factors
+from ._posterior import MOST_FACTORS, Factors, posteriors, require_few_factors
 from ._rank import Rule
 
 ROUGH = Stopping(1e-3)
@@ -35,19 +35,26 @@ ROUGH = Stopping(1e-3)
 # The noise is at least the lesser of these shares of the median and of the least column variance.
 NOISE_FLOORS = (1e-12, 1e-6)
 
+# The noise beside a free covariance, over the variance of a column.
+TOKEN_NOISE = 1e-9
+
+# Where the likelihood has no maximum, EM has so many steps to find a local one.
+UNBOUNDED_STEPS = 200
+
 
 class _Fit(NamedTuple):
     estimation: Estimation
     outcome: Outcome
     multipliers: Array  # Took the columns to the units of the estimation.
-    noise: float  # As it counts in the model.
+    is_free: bool  # Whether the noise is only a floor under a free covariance.
 
     @property
     def rank(self) -> int:
-        """How many factors are above the noise, or its floor."""
+        """The most factors that the data could have: fewer than all only if it has no noise."""
         loadings, noise = self.outcome.factors
-        variances = direct_values(gram_of(loadings[:, :-1])) if loadings.shape[1] > 1 else 0
-        return int(np.count_nonzero(variances > 100 * noise))
+        if noise > self.estimation.noise_range[0] or loadings.shape[1] == 1:
+            return len(loadings)
+        return int(np.count_nonzero(direct_values(gram_of(loadings[:, :-1])) > noise))
 
 
 class Incomplete:
@@ -82,10 +89,8 @@ class Incomplete:
         counts = self.scatter.weight * self.scatter.mean
         cost = self.scatter.weight - self.scatter.degrees_of_freedom()  # Of estimating a mean.
         squares = self._measure(centred).squares * self.varies
-        self.values, self.deviations = (
-            values,
-            np.sqrt(squares / np.maximum(counts - cost, counts / 2)),
-        )
+        self.deviations = np.sqrt(squares / np.maximum(counts - cost, counts / 2))
+        self.values = values
         self.most_components = min(len(values) - 2, len(low))
 
         # A column times its multiplier, times 2**exponent, is in the units that PCA works in.
@@ -118,23 +123,37 @@ class Incomplete:
         require_few_factors(count, features, "give a smaller n_components")
         # So many components leave the covariance free. It is then the same in any units.
         present = int(self.present.sum())
-        is_free = count >= min(features - 1, present)
-        multipliers = self.present / np.where(self.varies, self.deviations, 1)
-        multipliers = multipliers if is_free and self.request.center else self.present * 1.0
-        multipliers = multipliers if is_free else self.multipliers
+        is_free, multipliers = count >= min(features - 1, present), self.multipliers
+        if is_free:
+            multipliers = self.present / np.where(
+                self.varies & self.request.center, self.deviations, 1
+            )
         shares = self.weights and self.weights.values * (rows / self.weights.total)
         estimation = Estimation(self.seen, self.values * multipliers, shares, self.request.center)
         start = self._start(estimation.values, max(count, present) if is_free else count)
-        if is_free:
-            estimation.noise_range = (TOKEN_NOISE, TOKEN_NOISE)
-        else:
-            variances = (estimation.squares / estimation.counts)[estimation.squares > 0]
+        variances = (estimation.squares / estimation.counts)[estimation.squares > 0]
+
+        def run(floor: float, stopping: Stopping) -> Outcome:
+            estimation.noise_range = (floor, floor if is_free else math.inf)
+            return estimation.run(start._replace(noise=estimation.bounded(start.noise)), stopping)
+
+        floor, stopping = TOKEN_NOISE, self.request.stopping
+        if not is_free:
             floor = min(NOISE_FLOORS[0] * np.median(variances), NOISE_FLOORS[1] * variances.min())
-            estimation.noise_range = (max(float(floor), 1e-200), math.inf)
-        start = start._replace(noise=estimation.bounded(start.noise))
-        outcome = estimation.run(start, self.request.stopping)
-        noise = outcome.factors.noise
-        return _Fit(estimation, outcome, multipliers, noise * (noise > estimation.noise_range[0]))
+            floor = max(float(floor), 1e-200)
+        if present and self._is_unbounded(min(count, features - 1)):
+            limit = min(stopping.max_iter or UNBOUNDED_STEPS, UNBOUNDED_STEPS)
+            outcome = run(floor, stopping._replace(max_iter=limit))
+            if outcome.failure is not None:
+                outcome = run(float(np.median(variances)) / self.scatter.effective_samples(), stopping)
+        else:
+            outcome = run(floor, stopping)
+        return _Fit(estimation, outcome, multipliers, is_free)
+
+    def _is_unbounded(self, dimensions: int) -> bool:
+        """Whether a plane has the freedom to pass through all the seen entries."""
+        conditions = np.maximum(self.seen.sum(axis=1) - dimensions, 0).sum()
+        return bool(conditions <= (dimensions + 1) * (self.seen.shape[1] - dimensions))
 
     def _relative(self, fit: _Fit) -> Array:
         """Turns the units of the estimation into those of PCA."""
@@ -147,7 +166,7 @@ class Incomplete:
         """
         values, factors = fit.estimation.values, fit.outcome.factors
         generator = np.random.default_rng(0)
-        draws = generator.normal(0, math.sqrt(fit.noise), values.shape) * self.present
+        draws = generator.normal(0, math.sqrt(factors.noise), values.shape) * self.present
         draws += times(
             generator.standard_normal((len(values), factors.size)), factors.loadings[:, :-1].T
         )
@@ -158,16 +177,18 @@ class Incomplete:
     def spectrum(self, fit: _Fit, count: int) -> Spectrum:
         factors, weight = fit.outcome.factors, self.scatter.weight
         features, relative = len(self.shift), self._relative(fit)
-        rows = factors.loadings[:, :-1].T * relative
+        rows, noise = factors.loadings[:, :-1].T * relative, factors.noise
+        if fit.is_free:
+            rows, noise = np.vstack([rows, np.diag(relative * math.sqrt(noise))]), 0.0
         lengths, vectors = np.empty(0), np.empty((0, features))
         if len(rows):
-            _, lengths, vectors = truncated_svd(rows, len(rows))
-        squares = (lengths**2 + fit.noise) * weight
-        rest = fit.noise * weight * (features - len(squares))
+            _, lengths, vectors = truncated_svd(rows, min(rows.shape))
+        squares = (lengths**2 + noise) * weight
+        rest = noise * weight * (features - len(squares))
 
         own = np.where(fit.multipliers > 0, fit.multipliers, 1)
         variances = np.square(factors.loadings[:, :-1]).sum(axis=1)
-        variances += fit.estimation.unexplained(factors) if fit.noise else 0
+        variances += factors.noise if fit.is_free else fit.estimation.unexplained(factors)
         step = np.ldexp(self.offset + factors.loadings[:, -1] / own, self.powers)
         mean = self.shift + step
         scatter = self.scatter._replace(mean=mean, mean_low=step - (mean - self.shift))
@@ -202,11 +223,12 @@ def _counted(data: Incomplete, completed: Array, rule: Rule | None) -> int:
     return len((ruled_spectrum(request, rule) if rule else leading_spectrum(request)).pairs.values)
 
 
-def incomplete_spectrum(request: Request, rule: Rule | None) -> Spectrum:
+def incomplete_spectrum(request: Request, rule: Rule | None, keeps_all: bool) -> Spectrum:
     """A share or a rule is applied to each model in turn, until a count comes up again."""
     data, keep = Incomplete(request), request.keep
     if rule is None and isinstance(keep, int):
-        return data.spectrum(data.fit(keep), keep)
+        count = max(min(keep, data.most_components), 1) if keeps_all else keep
+        return data.spectrum(data.fit(count), count)
 
     # Means in the gaps look like structure, and a spare component can confirm itself by what it
     # fills in. So the most cautious rule settles first.
@@ -220,7 +242,7 @@ def incomplete_spectrum(request: Request, rule: Rule | None) -> Spectrum:
             wanted = (
                 _counted(data, data.completed(fit), stage) if stage else _count_for(keep, spectrum)
             )
-            count = min(wanted, most if fit.noise else min(max(fit.rank, stage is None), most))
+            count = min(wanted, most, max(fit.rank, stage is None))
     if rule:
         return tried[count]
     enough = [count for count in tried if _count_for(keep, tried[count]) <= count]

@@ -12,7 +12,7 @@ from .._errors import ParameterError
 from .._inputs import (
     Data,
     MatrixLike,
-    NonFiniteError,
+    NamedColumns,
     as_data,
     as_flag,
     as_integer,
@@ -20,7 +20,6 @@ from .._inputs import (
     column_names,
     feature_count,
     is_batches,
-    name_column,
     require_same_names,
 )
 from .._precision import Array
@@ -239,10 +238,8 @@ class IncrementalPCA(Centred):
         weights = None
         if sample_weight is not None:
             weights = as_weights(sample_weight, data.shape[0], "sample_weight")
-        try:
+        with NamedColumns(X):
             longer = self._feeder().fed(stream, data, weights)
-        except NonFiniteError as error:
-            raise name_column(error, X) from None
         return self if longer is None or longer is stream else self._continue(longer, names)
 
     def merge(self, other: "IncrementalPCA") -> Self:

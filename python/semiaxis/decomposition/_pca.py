@@ -165,7 +165,7 @@ class PCA(Centred):
                 raise
             spectrum = None
         if spectrum is None:
-            spectrum = incomplete_spectrum(request, rule)
+            spectrum = incomplete_spectrum(request, rule, self.n_components is None)
         elif keep > n and not rule:
             spectrum = spectrum.resized(int(keep))
         fitted = attributes(spectrum, precision, center)

@@ -20,10 +20,6 @@ MOST_FACTORS = 256
 BLOCK_MOMENTS = 1 << 18
 LEAST_BLOCK_ROWS = 512
 
-# The noise of a Gaussian that has none, over the variance of a column. Less would be lost in
-# rounding, and more would bias the result.
-TOKEN_NOISE = 1e-9
-
 
 class Factors(NamedTuple):
     loadings: Array  # W, with the mean as one more column.

@@ -15,7 +15,7 @@ from .._errors import ConvergenceError, ParameterError, not_fitted_error
 from .._inputs import (
     Data,
     MatrixLike,
-    NonFiniteError,
+    NamedColumns,
     Source,
     Store,
     Stored,
@@ -29,7 +29,6 @@ from .._inputs import (
     dask_collection,
     feature_count,
     is_batches,
-    name_column,
 )
 from .._precision import DOUBLE, Array, precision_of
 from ..linalg._iteration import count_for_share
@@ -118,14 +117,12 @@ class Transformer(Estimator):
             raise
         names = None if data is X else column_names(X)
         weights = None if sample_weight is None else sample_weights(sample_weight, data.shape[0])
-        try:
+        with NamedColumns(X):
             if self.verbose is False:  # A small fit would notice the context manager.
                 fitted, failure = self._solve(data, weights)
             else:
                 with self._progress("fit"):
                     fitted, failure = self._solve(data, weights)
-        except NonFiniteError as error:
-            raise name_column(error, X) from None
         if failure is not None:
             raise ConvergenceError(failure, self._twin()._adopt(fitted, names))
         self._adopt(fitted, names)
@@ -196,7 +193,7 @@ class Transformer(Estimator):
         self, method: str, data: Data, X: object, columns: tuple[int, ...], out: Any = None
     ) -> Any:
         """``method`` makes an array of so many ``columns`` from a matrix."""
-        try:
+        with NamedColumns(X):
             if not isinstance(data, Source):
                 return getattr(self, method)(data)
             work, empty = self._block_work(method, data, columns)
@@ -207,8 +204,6 @@ class Transformer(Estimator):
                     return data.collect(work, empty)
                 data.write(work, out)
                 return out
-        except NonFiniteError as error:
-            raise name_column(error, X) from None
 
     def _block_work(
         self, method: str, data: Source, columns: tuple[int, ...]

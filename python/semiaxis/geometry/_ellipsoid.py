@@ -14,6 +14,8 @@ from .._inputs import (
     as_choice,
     as_integer,
     column_names,
+    feature_labels,
+    require_same_labels,
     require_same_names,
 )
 from .._precision import DOUBLE, SINGLE, Array, Precision
@@ -137,7 +139,12 @@ class Ellipsoid:
     ) -> Self:
         """That of a known Gaussian."""
         level, metric = as_confidence(confidence), Metric.from_covariance(mean, covariance)
-        return cls(metric, chi2_quantile(level, max(len(metric.spreads), 1)), level)
+        return cls(
+            metric,
+            chi2_quantile(level, max(len(metric.spreads), 1)),
+            level,
+            require_same_labels(covariance, mean),
+        )
 
     @property
     def _precision(self) -> Precision:
@@ -166,12 +173,12 @@ class Ellipsoid:
             return float(np.exp(self.log_volume))
 
     def _measured(self, X: MatrixLike) -> tuple[Any, np.dtype[Any]]:
-        if self._names is not None and (names := column_names(X)) is not None:
+        if self._names is not None and (names := feature_labels(X)) is not None:
             require_same_names(self._names, names)
         return self._metric.measured(X)
 
     def contains(self, X: MatrixLike) -> Any:
-        """Whether each row, or one point, is inside it or on its surface."""
+        """Whether each row, or one point, is inside. Rounding may put `surface` on either side."""
         return self._measured(X)[0] <= self.radius**2 * (1 + self._precision.rtol)
 
     def logpdf(self, X: MatrixLike) -> Any:

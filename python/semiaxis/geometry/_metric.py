@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._inputs import MatrixLike, NonFiniteError, Stored, name_column
+from .._inputs import MatrixLike, NamedColumns, Stored, require_same_labels
 from .._precision import DOUBLE, SINGLE, Array, precision_of
 from ..decomposition import PCA
 from ..decomposition._projection import standardized
@@ -53,7 +53,7 @@ class Metric(NamedTuple):
     directions: Array  # In rows.
     spreads: Array
     null: float  # The spread across those that could not be told from none.
-    single: bool
+    single: bool  # Whether the mean was float32.
 
     @classmethod
     def from_covariance(cls, mean: ArrayLike, covariance: ArrayLike) -> Self:
@@ -69,9 +69,11 @@ class Metric(NamedTuple):
         null = COVARIANCE_ROUNDING * precision.eps * math.hypot(1, *values.tolist())
         null = max(null, -2 * float(values[-1]))
         # Rounding the data to its dtype has left some variance too.
-        grains = np.minimum(precision.eps * np.abs(given) / np.maximum(deviations, LEAST_UNIT), 1)
+        grains = np.minimum(
+            precision_of(given).eps * np.abs(given) / np.maximum(deviations, LEAST_UNIT), 1
+        )
         kept = values > null + np.einsum("kj,kj,j->k", vectors, vectors, grains**2 / 4)
-        centre, single = given.astype(np.float64), precision.single
+        centre, single = given.astype(np.float64), precision_of(given).single
         spreads = np.sqrt(values[kept])
         return cls(centre, 0 * centre, deviations, vectors[kept], spreads, math.sqrt(null), single)
 
@@ -114,10 +116,8 @@ class Metric(NamedTuple):
     def measured(self, X: MatrixLike) -> tuple[Any, np.dtype[Any]]:
         """The squared distances, of one point or of rows, and the dtype for results."""
         points, is_one = as_points(X)
-        try:
+        with NamedColumns(X):
             squares = self.squared_distances(points)
-        except NonFiniteError as error:
-            raise name_column(error, X) from None
         return squares[0] if is_one else squares, precision_of(points).dtype
 
 
@@ -139,6 +139,7 @@ def mahalanobis(X: MatrixLike, mean: ArrayLike, covariance: ArrayLike) -> Any:
     >>> mahalanobis([[2, 2], [1, 0]], [0, 0], [[1, 1], [1, 1]]).round(12)
     array([ 2., inf])
     """
+    require_same_labels(covariance, mean, X)
     squares, dtype = Metric.from_covariance(mean, covariance).measured(X)
     with np.errstate(over="ignore"):
         return np.sqrt(squares).astype(dtype, copy=False)

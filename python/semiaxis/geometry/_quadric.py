@@ -19,6 +19,9 @@ from ._points import as_points, as_square, as_vector, proper
 ROUNDING = 32  # In eps, for coefficients that were themselves computed.
 BALANCING_STEPS = 12
 
+# A shift along an oblique null direction cancels in b and c, but leaves its rounding error there.
+OBLIQUE_MARGIN = 128
+
 
 class Canonical(NamedTuple):
     """With ``x = origin + rotation @ y``, the left side is ``squares @ y**2 + 2 * linear * y[-1] +
@@ -133,6 +136,8 @@ class Quadric:
         values, vectors = eigh(A)
         norm = math.hypot(*values)
         kept = np.abs(values) > tol * norm
+        if np.count_nonzero(kept) < np.count_nonzero(A.any(axis=1)):
+            tol *= OBLIQUE_MARGIN
         along = np.einsum("ij,i->j", vectors, b)
         center = np.einsum("ij,j->i", vectors[:, kept], -along[kept] / values[kept])
         squares = float(np.einsum("i,ij,j", np.abs(center), np.abs(A), np.abs(center)))

@@ -86,9 +86,9 @@ def streamed_problem(
     return Problem(cols, rows, rtol, single, entries, in_place=is_sparse, reading=reading)
 
 
-def risks_second_pass(features: int) -> bool:
-    """Whether float32 products repay reading the data again, one time in four."""
-    return features * GRAM_PRODUCT / 2 > 4 * READ_COST / 4
+def repays_second_pass(features: int) -> bool:
+    """Whether float32 products repay reading their four bytes again, one time in four."""
+    return features * GRAM_PRODUCT / 2 > READ_COST
 
 
 def repays_testing_single(rows: int, features: int) -> bool:

@@ -9,7 +9,7 @@ from .._inputs import Data, Source, Stopping, holds_sparse
 from .._precision import DOUBLE, Array, Precision, precision_of
 from ._iteration import Iteration, Pairs
 from ._passes import gram_operator
-from ._planner import Direct, Problem, Solver, risks_second_pass, streamed_problem
+from ._planner import Direct, Problem, Solver, repays_second_pass, streamed_problem
 from ._products import images, orthonormal_basis
 from ._scatter import measure
 from ._standardize import Standardized, standardize
@@ -64,7 +64,7 @@ class Request(NamedTuple):
         X = self.X
         if not precision_of(X).single or self.weights is not None or holds_sparse(X):
             return False
-        return not isinstance(X, Source) or risks_second_pass(X.features)
+        return not isinstance(X, Source) or repays_second_pass(X.features)
 
     def standardized(self, cross: bool = False, single: bool = False) -> Standardized:
         """One pass over the data. With ``cross``, it finds the columns' Gram matrix too."""

@@ -9,12 +9,13 @@ With a ``max_rank``, the rows are shrunk to that many instead, and what that cos
 """
 
 import math
+import operator
 from typing import NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 
 from .._backend import Weights, require_memory
-from .._inputs import BY_CONTRACT, Stored, are_counts
+from .._inputs import BY_CONTRACT, Stored, are_counts, merged
 from .._precision import DOUBLE, SINGLE, Array, Precision, precision_of
 from ._factors import TIGHT, centred_rows, condensed, converged, principal_rows
 from ._products import gram_of
@@ -82,7 +83,7 @@ def _joined(blocks: Blocks, block: Array) -> Blocks:
 
 
 def _sum(first: Term | None, second: Term | None) -> Term | None:
-    return second if first is None else first if second is None else first + second
+    return merged(operator.add, (first, second))
 
 
 class Stream(NamedTuple):

@@ -12,12 +12,11 @@ from .._errors import ConvergenceError, ParameterError
 from .._inputs import (
     BY_CONTRACT,
     MatrixLike,
-    NonFiniteError,
+    NamedColumns,
     as_choice,
     as_data,
     as_flag,
     as_real,
-    name_column,
 )
 from .._precision import DOUBLE, Array, precision_of
 from ..decomposition._choosing import Choice, Counter, choose, counter_of
@@ -83,10 +82,8 @@ def _request(X: MatrixLike, center: bool) -> Request:
 
 
 def _chosen(X: MatrixLike, request: Request, counter: Counter) -> Choice:
-    try:
+    with NamedColumns(X):
         return choose(request, counter)
-    except NonFiniteError as error:
-        raise name_column(error, X) from None
 
 
 def _as_noise(noise: float | None) -> float | None:
@@ -167,12 +164,10 @@ def approximate(X: MatrixLike, k: int | float | Rule, *, center: bool = False) -
         count: int | float = _chosen(X, request, counter).n_components
     else:
         count = count_or_share(k, side, side, f" for a matrix of shape {request.X.shape}", "k")
-    try:
+    with NamedColumns(X):
         if isinstance(count, float):
             count = len(converged(request._replace(keep=count)).pairs.values)
         longer = converged(request._replace(keep=min(count + 1, side)))
-    except NonFiniteError as error:
-        raise name_column(error, X) from None
     spectrum, following = longer.resized(count), float(longer.pairs.values[count:].sum())
     return _assembled(request, spectrum, [max(_remainder(spectrum), following), following])
 

@@ -15,7 +15,7 @@ from ._orthogonal import STAGE_SHARE, turned
 # Multiply-adds in a Gram matrix below which one call to LAPACK is quicker than a dozen to the core.
 LEAST_TURNED_WORK = 25_000
 
-# A smaller cut-off would only keep rounding error.
+# Turning the columns resolves nothing smaller. LAPACK may, as in a diagonal matrix.
 LEAST_CUTOFF = DOUBLE.eps / 4
 
 
@@ -58,7 +58,7 @@ def _adjoint(A: Array) -> Array:
 
 def _tall_inverse(A: Array, cutoff: float) -> Array:
     """Transposed."""
-    columns, lengths, inverse, basis, exponent = turned(A, max(cutoff, LEAST_CUTOFF), True)
+    columns, lengths, inverse, basis, exponent = turned(A, cutoff, True)
     np.fill_diagonal(inverse, -1)
     inverse /= -lengths[:, None]
     result = times(columns, times(inverse, basis[:, : len(lengths)].T / lengths[:, None]))
@@ -93,10 +93,11 @@ def pinv(
         raise ParameterError("rcond and rtol mean the same; give one of them")
     given = rtol if rcond is None else rcond
     cutoff = precision.floor if given is None else as_real(given, "the cut-off")
-    if not _is_turned(matrix):
+    if not _is_turned(matrix) or cutoff < LEAST_CUTOFF:
         U, S, Vh = _lapack_svd(matrix)
         S[cutoff * S[..., :1] >= S] = math.inf
-        return _rounded(_adjoint(U / S[..., None, :] @ Vh), precision)
+        with np.errstate(over="ignore", invalid="ignore"):
+            return _rounded(_adjoint(U / S[..., None, :] @ Vh), precision)
     if matrix.ndim > 2:
         require_finite(matrix, "A")
         return np.stack([pinv(part, cutoff) for part in matrix])

@@ -48,9 +48,21 @@ def _worst_sum(matrix: Stored, line: str) -> str:
     return f"{line} {worst} sums to {sums[worst]:.6g}"
 
 
+def as_links(data: Any, name: str) -> Stored:
+    matrix = as_matrix(data, name, square=True)
+    if type(data) is not np.ndarray and hasattr(data, "iloc"):
+        rows, columns = list(data.index), list(data.columns)
+        if rows != columns and set(rows) == set(columns):
+            raise ValueError(
+                f"the rows and the columns of {name} name the states in different orders; "
+                f"use {name}[{name}.index]"
+            )
+    return matrix
+
+
 def as_chain(P: MatrixLike, sums: Sums) -> Stored:
-    """With rows that sum to 1. Columns are taken only if they fit better by more than rounding."""
-    matrix = as_matrix(P, "P", square=True)
+    """With rows that sum to 1. Where both nearly do, the columns must be the only exact ones."""
+    matrix = as_links(P, "P")
     rows, cols, least = (
         _margins(matrix) if isinstance(matrix, Sparse) else kernels().margins(matrix)
     )
@@ -60,7 +72,7 @@ def as_chain(P: MatrixLike, sums: Sums) -> Stored:
         by_rows = as_choice(sums, "sums", ("rows", "columns")) == "rows"
     else:
         rounding = precision_of(matrix).eps * (1 + math.sqrt(matrix.shape[0]))
-        by_rows = rows <= cols or rows <= rounding
+        by_rows = rows <= max(cols, rounding) or (rows <= SUM_TOLERANCE and cols > rounding)
     if (rows if by_rows else cols) <= SUM_TOLERANCE:
         return matrix if by_rows else matrix.T
     faults = {"rows": _worst_sum(matrix, "row"), "columns": _worst_sum(matrix.T, "column")}

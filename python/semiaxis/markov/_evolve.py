@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._backend import Sparse, require_result_memory
-from .._inputs import MatrixLike, as_array, as_flag, as_integer, require_finite
+from .._inputs import MatrixLike, as_array, as_flag, as_integer, require_finite, require_same_labels
 from .._precision import Array, precision_of
 from ._chain import Sums, as_chain, row_sums
 
@@ -39,7 +39,7 @@ def _step(matrix: Any, sums: Array, masses: Array) -> Array:
 def evolve(
     P: MatrixLike, state: ArrayLike, steps: int, *, sums: Sums = None, history: bool = False
 ) -> Array:
-    """Where the chain is after so many steps. Very many cost little, by repeated squaring.
+    """Where the chain is after so many steps. Up to 10,000 states, very many cost little.
 
     Parameters
     ----------
@@ -57,10 +57,16 @@ def evolve(
     array([0.86, 0.14])
     """
     chain, left = as_chain(P, sums), as_integer(steps, "steps", 0)
+    require_same_labels(P, state)
     size, dtype, totals = chain.shape[0], precision_of(chain).dtype, row_sums(chain)
     masses, is_sparse = _as_state(state, size), isinstance(chain, Sparse)
     matrix: Any = chain.to_scipy() if isinstance(chain, Sparse) else chain
     matrix = matrix.astype(np.float64, copy=False)
+    if (
+        precision_of(chain).single
+        and np.abs(masses).sum(axis=-1).max(initial=0) > np.finfo(dtype).max
+    ):
+        raise ValueError("the sum of state is out of the range of P's float32; give P in float64")
     if as_flag(history, "history"):
         require_result_memory(left + 1, masses.size, dtype.itemsize)
         path = np.empty((left + 1, *masses.shape), dtype)

@@ -91,6 +91,8 @@ def iterated(flows: Any, solver: Solver) -> Array | None:
     for start, goal in (np.ones(len(exits)), RESIDUAL), (patternless(len(exits)), checking):
         if (visits := solver(flows, exits, start, goal)) is None:
             return None
-        masses = visits / exits
-        answers.append(masses / masses.sum())
-    return answers[0] if np.abs(answers[0] - answers[1]).sum() <= allowed else None
+        # The masses alone could hide a difference, if a few states hold nearly all of them.
+        both = np.array([visits, visits / exits])
+        answers.append(both / both.sum(axis=1, keepdims=True))
+    agrees = np.abs(answers[0] - answers[1]).sum(axis=1).max() <= allowed
+    return answers[0][1].copy() if agrees else None

@@ -7,9 +7,17 @@ from numpy.typing import ArrayLike
 
 from .._backend import Sparse, Walk, active
 from .._errors import ConvergenceError, ParameterError
-from .._inputs import MatrixLike, Stored, as_matrix, as_real, as_stopping, as_weights, dense
+from .._inputs import (
+    MatrixLike,
+    Stored,
+    as_real,
+    as_stopping,
+    as_weights,
+    dense,
+    require_same_labels,
+)
 from .._precision import Array, precision_of
-from ._chain import entry_error, least_entry, row_sums
+from ._chain import as_links, entry_error, least_entry, row_sums
 from ._dense import dense_distribution
 
 TOLERANCE = 1e-11
@@ -68,11 +76,12 @@ def pagerank(
     >>> pagerank([[0, 1, 1], [0, 0, 1], [1, 0, 0]]).round(4)
     array([0.3878, 0.2148, 0.3974])
     """
-    matrix, chance = as_matrix(links, "links", square=True), as_real(damping, "damping")
+    matrix, chance = as_links(links, "links"), as_real(damping, "damping")
     if chance >= 1:
         raise ParameterError(
             f"damping must be below 1; got {damping}. With no jumps, use stationary_distribution"
         )
+    require_same_labels(links, personalization)
     size, stopping = matrix.shape[0], as_stopping(tol, max_iter)
     walk = _walk(matrix, chance, targets := _targets(personalization, size))
     goal = max((stopping.tol or TOLERANCE) * (1 - chance), LEAST_RESIDUAL)
@@ -85,10 +94,11 @@ def pagerank(
         )
     else:
         kernels, threads = active(entries * steps)
-        limit = stopping.max_iter or steps
+        limit = min(stopping.max_iter or steps, steps)
         _, ranks, residual, *_ = kernels.power_iteration(walk, targets, goal, limit, False, threads)
         ranks /= ranks.sum()
-        if not residual <= goal:
+        # Each step shrinks the error by the damping, so after enough only rounding is left.
+        if not residual <= goal and limit < steps:
             failure = f"PageRank did not converge in {limit} steps: the residual is {residual:.2g}"
     ranks = ranks.astype(precision_of(matrix).dtype, copy=False)
     if failure is not None:

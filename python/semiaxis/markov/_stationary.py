@@ -72,7 +72,8 @@ def stationary_distribution(P: MatrixLike, *, sums: Sums = None) -> Array:
     P : array_like or sparse matrix of shape (n, n)
         The transition probabilities. Its rows or its columns sum to 1.
     sums : {"rows", "columns"}, optional
-        Which of them. If both do, the default is rows: ``P[i, j]`` is for a step from i to j.
+        Which of them. By rows, ``P[i, j]`` is for a step from i to j. If both nearly do, the
+        default is rows, unless the columns do exactly and the rows do not.
 
     Raises
     ------

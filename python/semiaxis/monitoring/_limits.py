@@ -9,6 +9,7 @@ import numpy as np
 
 from .._precision import Array
 from .._quantiles import chi2_quantile, f_quantile
+from ._residuals import Residuals
 
 
 def _shape(squares: Array, freedom: float, across: int) -> tuple[float, float]:
@@ -38,23 +39,24 @@ def _extra_components(kept: Array, squares: Array, freedom: float) -> float:
 
 
 def spe_limit(
-    confidence: float, squares: Array, across: int, rows: int, fit: tuple[Array, bool] | None
+    confidence: float,
+    residuals: Residuals,
+    across: int,
+    spreads: Array,
+    samples: float,
+    center: bool,
 ) -> float:
-    """``squares`` are the eigenvalues of the residuals' Gram matrix, in so many dimensions.
-
-    If these were the rows of the fit, ``fit`` has the scores' sums of squares, and whether it
-    centred them.
-    """
-    freedom, inflation, leverage = float(rows), 1.0, 0.0
-    if fit is not None:
-        kept, center = fit
-        extra = _extra_components(kept, squares, rows - center)
-        freedom -= center + len(kept)
-        leverage = len(kept) / max(freedom - 1, 1)
-        inflation = (1 + center / rows) * (1 + leverage + 2 * extra / freedom)
+    """For residuals in ``across`` dimensions, and a fit of those ``spreads`` to the ``samples``."""
+    squares, freedom, inflation, leverage = residuals.squares, residuals.freedom, 1.0, 0.0
+    if residuals.are_fitted:
+        spare = max(samples - center - len(spreads), 1)
+        kept, rest = spreads**2 * (samples - 1), squares * (spare / freedom)
+        leverage = len(spreads) / max(spare - 1, 1)
+        extra = _extra_components(kept, rest, samples - center)
+        inflation = (1 + center / samples) * (1 + leverage + 2 * extra / spare)
     terms, skewed = _shape(squares, freedom, across)
     known = 1 + (chi2_quantile(confidence, skewed) - skewed) / (terms * skewed) ** 0.5
     # The estimate varies, and so does the leverage of a new row.
-    certainty = 1 / (1 / (freedom * terms) + leverage / (freedom * (1 + leverage)))
+    certainty = 1 / (1 / (freedom * terms) + leverage / samples)
     widening = f_quantile(confidence, terms, certainty) * terms / chi2_quantile(confidence, terms)
     return float(squares.sum() / freedom * inflation * known * widening)

@@ -1,9 +1,7 @@
 """Hotelling's T2 and the squared prediction error, with their limits."""
 
 import copy
-import functools
 import math
-import operator
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -13,44 +11,39 @@ from .._format import FORMAT, require_known_format
 from .._inputs import (
     Data,
     MatrixLike,
-    NonFiniteError,
-    Source,
-    Stored,
+    NamedColumns,
     as_choice,
-    located,
-    name_column,
 )
 from .._precision import DOUBLE, Array, precision_of
 from .._quantiles import MOST_FREEDOM, as_confidence, hotelling_quantile
 from ..decomposition import PCA, IncrementalPCA
 from ..decomposition._protocol import Estimator
-from ..linalg._products import gram_of, times
-from ..linalg._split import Split, dense_parts
-from ..linalg._symmetric import direct_values
+from ..linalg._products import times
 from ._limits import spe_limit
-
-# The rows of the fit have a mean T2 that is this close to what the model makes it.
-SAME_ROWS = 1e-4
+from ._residuals import residuals_of
 
 
-def _residual_gram(split: Split, block: Stored, _: Array | None = None) -> Array:
-    elements = max(1 << 19, block.shape[1] ** 2)
-    gram = np.zeros((block.shape[1],) * 2)
-    for first, part in dense_parts(block, elements):
-        with located(first, "a block of X"):
-            gram += gram_of(split.residuals(part))
-    return gram
-
-
-def _residual_squares(split: Split, data: Data) -> Array:
-    """The eigenvalues of the residuals' Gram matrix."""
-    if data.shape[0] < data.shape[1]:
-        gram = gram_of(split.residuals(data).T)
-    elif isinstance(data, Source):
-        gram = np.asarray(data.reduce(functools.partial(_residual_gram, split), operator.add))
-    else:
-        gram = _residual_gram(split, data)
-    return np.asarray(np.maximum(direct_values(gram), 0))
+def _longest_residual(
+    level: float, model: PCA | IncrementalPCA, data: Data, are_own: bool, t2_limit: float
+) -> float:
+    """The root of the limit of the SPE, in the unit of the model's Gaussian."""
+    gaussian, center = model._gaussian(), bool(model.center)
+    if not gaussian.across:
+        gaussian.split().squares(data)  # Checks the values.
+        return 0.0
+    # A row with a weight of 2 says no more about the noise than one with 1.
+    samples = min(model._axes().exact.samples, getattr(model, "n_samples_", MOST_FREEDOM))
+    residuals = residuals_of(gaussian.split(), data, center, samples, are_own)
+    least = float(gaussian.rounding(t2_limit))
+    if residuals.squares.sum() > least**2 and residuals.freedom > 0:
+        limit = spe_limit(level, residuals, gaussian.across, gaussian.spreads, samples, center)
+        return max(least, math.sqrt(limit))
+    if samples - center <= len(gaussian.spreads):
+        raise ValueError(
+            f"{len(gaussian.spreads)} components fit these {data.shape[0]} rows exactly, so they "
+            "show nothing of the noise; keep fewer components, or fit the monitor on other rows"
+        )
+    return least
 
 
 class Monitor(Estimator):
@@ -102,27 +95,12 @@ class Monitor(Estimator):
         if is_own := not model.__sklearn_is_fitted__():
             model = copy.copy(model).fit(X)
         data, gaussian = model._checked(X), model._gaussian()
-        split, count, rows = gaussian.split(), len(gaussian.spreads), data.shape[0]
-        samples, center = min(model._axes().exact.samples, MOST_FREEDOM), bool(model.center)
-        try:
-            if not is_own and rows == samples:
-                total = float(split.squares(data)[0].sum())
-                is_own = math.isclose(total, count * (rows - 1), rel_tol=SAME_ROWS)
-            squares = _residual_squares(split, data) if gaussian.across else np.zeros(1)
-        except NonFiniteError as error:
-            raise name_column(error, X) from None
-        if gaussian.across and is_own and rows - center <= count:
-            raise ValueError(
-                f"{count} components fit these {rows} rows exactly, so they show nothing of the "
-                "noise; keep fewer components, or fit the monitor on other rows"
-            )
+        count, center = len(gaussian.spreads), bool(model.center)
+        samples = min(model._axes().exact.samples, MOST_FREEDOM)
         t2_limit = count and hotelling_quantile(level, count, samples - center)
         t2_limit *= (1 + center / samples) * (samples - 1) / (samples - center)
-        length = float(gaussian.rounding(t2_limit)) if gaussian.across else 0.0
-        if squares.sum() > length**2:
-            fit = (gaussian.spreads**2 * (rows - 1), center) if is_own else None
-            limit = spe_limit(level, squares[squares > 0], gaussian.across, rows, fit)
-            length = max(length, math.sqrt(limit))
+        with NamedColumns(X):
+            length = _longest_residual(level, model, data, is_own, t2_limit)
         self._adopt(model._snapshot())
         self.t2_limit_, self._spe_root = float(t2_limit), math.ldexp(length, gaussian.exponent)
         self.spe_limit_ = self._spe_root * self._spe_root
@@ -140,10 +118,8 @@ class Monitor(Estimator):
 
     def _squares(self, X: MatrixLike) -> tuple[Array, Data]:
         data = self._checked(X)
-        try:
+        with NamedColumns(X):
             return self._split.squares(data), data
-        except NonFiniteError as error:
-            raise name_column(error, X) from None
 
     def _published(self, values: Array, data: Data, exponent: int = 0) -> Array:
         dtype = precision_of(data if precision_of(self.pca_.components_).single else DOUBLE).dtype
@@ -176,10 +152,8 @@ class Monitor(Estimator):
         """
         data, matrix = self._checked(X), self._split.matrix
         is_spe = as_choice(statistic, "statistic", ("spe", "t2")) == "spe"
-        try:
+        with NamedColumns(X):
             parts = self._split.residuals(data) if is_spe else self._split.scores(data)
-        except NonFiniteError as error:
-            raise name_column(error, X) from None
         if not is_spe:
             parts = times(parts, (matrix / np.sqrt(np.square(matrix).sum(axis=0))).T)
         with np.errstate(over="ignore"):
