@@ -45,15 +45,17 @@ class Concentration {
  public:
   explicit Concentration(Index cols) : squares_(Matrix<double>::zeros(2, cols)) {}
 
-  // Takes in the lower triangle of a block on the diagonal, which starts at column `first`.
-  void add(Rows<double> block, Index first) {
+  // Takes in row `i` of the lower triangle of a block on the diagonal, which starts at `first`.
+  void add_row(const double* row, Index i, Index first) {
     double* rows = squares_[0] + first;
-    for (Index i = 0; i < block.rows; ++i) {
-      const double* row = block[i];
-      for (Index j = 0; j < i; ++j) rows[j] += row[j] * row[j];
-      rows[i] += dot(row, row, i + 1);
-      squares_[1][first + i] += row[i] * row[i];
-    }
+    Vec<double> own = Vec<double>::zero();
+    for_each_vector<double>({0, i}, [&](auto at) {
+      const Vec<double> squares = at.load(row) * at.load(row);
+      at.store(rows, at.load(rows) + squares);
+      own = own + squares;
+    });
+    rows[i] += own.sum() + row[i] * row[i];
+    squares_[1][first + i] += row[i] * row[i];
   }
 
   // From 0 to 1: the worst case over the rows and the diagonal entries of the whole sum.

@@ -17,6 +17,12 @@
 namespace semiaxis {
 namespace {
 
+void undither(double* row, double down, const double* across, Index length) {
+  for_each_vector<double>({0, length}, [&](auto at) {
+    at.store(row, at.load(row) * (Vec<double>::all(down) * at.load(across)));
+  });
+}
+
 // What one thread needs to run tasks.
 template <class T>
 class Worker {
@@ -29,7 +35,7 @@ class Worker {
         depth_(plan.depth),
         panel_size_(Strips<T>::contiguous_size(depth_, plan.block_cols)),
         panels_(panel_size_ * (plan.block_cols < operand.view.cols ? 2 : 1)),
-        sums_(with_gram ? plan.block_cols : 0, plan.block_cols),
+        sums_(Matrix<double>::zeros(with_gram ? plan.block_cols : 0, plan.block_cols)),
         rounded_(noisy != nullptr ? 6 : 0, round_up(plan.block_cols, kLanes<float>)),
         totals_(0),
         left_dither_(plan.block_cols),
@@ -44,10 +50,6 @@ class Worker {
   void sum_chunk(Range chunk, Range left_cols, Range right_cols, bool with_totals,
                  const View& next) {
     const bool diagonal = left_cols.start == right_cols.start;
-    for (Index i = 0; i < sums_.rows; ++i) {
-      std::fill_n(sums_[i], diagonal ? round_up(i + 1, SweepPlan<T>::kColumnStep) : sums_.cols,
-                  0.0);
-    }
     if (with_totals) totals_ = Totals(left_cols.size);
     if (is_dithered()) {
       const Index first = chunk.start / depth_ * operand_.view.cols;
@@ -80,17 +82,20 @@ class Worker {
     }
   }
 
-  // The chunk's share of a block of the Gram matrix. On the diagonal, only the lower triangle.
-  Rows<double> undithered_gram(Index rows, Index cols, bool diagonal) {
+  // Adds the chunk's share to a block of the Gram matrix, or on the diagonal to its lower triangle.
+  // Each row is measured and cleared for the next chunk while it is in the nearest cache.
+  void move_sums_to(Rows<double> block, bool diagonal, Concentration* parts, Index first_col) {
     const double* across = (diagonal ? left_dither_ : right_dither_).inverses();
-    for (Index i = 0; is_dithered() && i < rows; ++i) {
-      const Vec<double> down = Vec<double>::all(left_dither_.inverses()[i]);
+    for (Index i = 0; i < sums_.rows; ++i) {
       double* row = sums_[i];
-      for_each_vector<double>({0, diagonal ? i + 1 : cols}, [&](auto at) {
-        at.store(row, at.load(row) * (down * at.load(across)));
-      });
+      const Index length = diagonal ? i + 1 : block.cols;
+      if (i < block.rows) {
+        if (is_dithered()) undither(row, left_dither_.inverses()[i], across, length);
+        add_multiple(1.0, row, block[i], length);
+        if (parts != nullptr) parts->add_row(row, i, first_col);
+      }
+      std::fill_n(row, round_up(length, SweepPlan<T>::kColumnStep), 0.0);
     }
-    return sums_.block({0, rows}, {0, cols});
   }
 
   void add_totals_to(Totals& all, Range cols) {
@@ -207,24 +212,21 @@ double sweep(const Operand<T>& operand, const SampleWeights* weights, Rows<doubl
     Worker<T>& worker = slot ? *slot : slot.emplace(operand, weights, plan, with_gram, noisy);
     worker.sum_chunk(piece(view.rows, plan.chunk_rows, chunk), left_cols, right_cols, with_totals,
                      first_panel(task + threads));
-    const Rows<double> share =
-        worker.undithered_gram(with_gram ? left_cols.size : 0, right_cols.size, i == j);
 
     Turnstile& turnstile = turnstiles[task % blocks];
     turnstile.wait_for_turn(chunk);
-    for (Index row = 0; row < share.rows; ++row) {
-      add_multiple(1.0, share[row], gram[left_cols.start + row] + right_cols.start,
-                   i == j ? row + 1 : share.cols);
+    if (with_gram) {
+      worker.move_sums_to(gram.block(left_cols, right_cols), i == j,
+                          measured && i == j ? &parts : nullptr, left_cols.start);
     }
-    if (measured && i == j) parts.add(share, left_cols.start);
     if (with_totals) worker.add_totals_to(*totals, left_cols);
     turnstile.pass();
   });
 
   Concentration whole(measured ? view.cols : 0);
-  for (Index first = 0; measured && first < view.cols; first += plan.block_cols) {
-    const Range cols = Range{0, view.cols}.part(first, plan.block_cols);
-    whole.add(gram.block(cols, cols), first);
+  for (Index i = 0; measured && i < view.cols; ++i) {
+    const Index first = round_down(i, plan.block_cols);
+    whole.add_row(gram[i] + first, i - first, first);
   }
   return rounding_bound(plan, noisy != nullptr, parts.relative_to(whole));
 }

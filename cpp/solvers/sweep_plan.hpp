@@ -42,10 +42,13 @@ struct SweepPlan {
     } while (limit >= tuning::kGramMinColumns && most_chunks * count_blocks() * spare < tasks);
 
     const Index wanted = std::min(most_chunks, ceil_div(tasks, count_blocks()));
-    chunk_rows =
-        even_piece(rows, std::min(ceil_div(rows, wanted), tuning::kGramTaskMaxRows), kLanes<T>);
+    // Noisy chunks are few, so a short last one would leave a thread idle for long.
+    chunk_rows = even_piece(rows, std::min(ceil_div(rows, wanted), tuning::kGramTaskMaxRows),
+                            is_noisy ? 2 : kLanes<T>);
     chunks = ceil_div(rows, chunk_rows);
     depth = std::min(chunk_rows, tuning::kGramDepth<T> * (cols <= tuning::kGramNarrow<T> ? 2 : 1));
+    // Each panel costs a pass over the sums, so none should be short.
+    if (is_noisy) depth = even_piece(chunk_rows, depth + tuning::kShortRun, tuning::kShortRun);
     for (Index i = 0; i * block_cols < cols; ++i) {
       for (Index j = with_gram ? 0 : i; j <= i; ++j) blocks.emplace_back(i, j);
     }

@@ -145,7 +145,9 @@ class Incomplete:
             limit = min(stopping.max_iter or UNBOUNDED_STEPS, UNBOUNDED_STEPS)
             outcome = run(floor, stopping._replace(max_iter=limit))
             if outcome.failure is not None:
-                outcome = run(float(np.median(variances)) / self.scatter.effective_samples(), stopping)
+                outcome = run(
+                    float(np.median(variances)) / self.scatter.effective_samples(), stopping
+                )
         else:
             outcome = run(floor, stopping)
         return _Fit(estimation, outcome, multipliers, is_free)

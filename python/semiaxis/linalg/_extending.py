@@ -19,7 +19,7 @@ PILOT = 12
 
 
 def _joined(stream: Stream | None, batch: Stream, max_rank: int | None = None) -> Stream:
-    return batch if stream is None else stream.merged(batch, max_rank)
+    return batch if stream is None else stream.merged(batch, max_rank, uses_up=True)
 
 
 def _vouched_for(stream: Stream) -> Stream | None:
@@ -45,7 +45,7 @@ def _in_shorts(stream: Stream, X: Array, scaled: bool) -> tuple[Stream, bool]:
     found = measure_in_shorts(X, stream.rows) if outlook <= 1 else None
     if found is not None:
         scatter, grain = found
-        trial, outlook = shortfall(grain, stream.merged(Stream.summing(scatter, True), None))
+        trial, outlook = shortfall(grain, _joined(stream, Stream.summing(scatter, True)))
         if outlook <= 1 and (whole := _vouched_for(trial)):
             # The noise is independent of all before it, so the grains do not add up.
             earlier = 0 if stream.grain is None else stream.grain
@@ -81,7 +81,7 @@ def extended(
         if is_added:
             return stream
     if stream and total < stream.floats_from:
-        return stream.merged(Stream.of(X, None, None), None)
+        return _joined(stream, Stream.of(X, None, None))
     batch = Stream.summing(measure(X, cross=True, single=True), True)
     if whole := _vouched_for(_joined(stream, batch)):
         return whole

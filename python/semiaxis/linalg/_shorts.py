@@ -24,7 +24,7 @@ USUAL_GRAIN = 1.2e-8
 # With fewer columns, rounding the values takes as long as the products save.
 LEAST_FEATURES = 128
 
-SIGNATURE_ROWS = 32
+SIGNATURE_ROWS = 8
 
 # A sample foretells the test. It has so many rows, and the data must have many times more.
 SAMPLE_ROWS = 512

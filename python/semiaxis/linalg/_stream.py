@@ -8,9 +8,10 @@ float32 rows need no such care, and are summed in a float64 scatter matrix.
 With a ``max_rank``, the rows are shrunk to that many instead, and what that costs is recorded.
 """
 
+import functools
 import math
 import operator
-from typing import NamedTuple, Self, TypeAlias, TypeVar
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -36,7 +37,6 @@ STATE_COPIES = 4
 SKETCH_COPIES = 8
 
 Blocks: TypeAlias = tuple[Array, ...]
-Term = TypeVar("Term", Array, Summed)
 
 
 def _level_rows(features: int) -> int:
@@ -80,10 +80,6 @@ def _joined(blocks: Blocks, block: Array) -> Blocks:
     while blocks and blocks[-1].size <= min(2 * block.size, SMALL_BLOCK):
         blocks, block = blocks[:-1], np.concatenate([blocks[-1], block])
     return (*blocks, block)
-
-
-def _sum(first: Term | None, second: Term | None) -> Term | None:
-    return merged(operator.add, (first, second))
 
 
 class Stream(NamedTuple):
@@ -141,12 +137,14 @@ class Stream(NamedTuple):
         coarse = single and cut > 0
         return cls(_in_range(scatter), rows, are_counts(weights), single, coarse, cut, levels)
 
-    def merged(self, other: "Stream", max_rank: int | None) -> "Stream":
+    def merged(self, other: "Stream", max_rank: int | None, uses_up: bool = False) -> "Stream":
+        """If it ``uses_up`` the other stream, that is no longer valid."""
         features, single = len(self.scatter.mean), self.single and other.single
         require_room(self.rows + other.rows, features, single, max_rank)
         rank = features if max_rank is None else min(max_rank, features)
         scatter = _in_range(combine(self.scatter, other.scatter))
-        summed, levels = _sum(self.summed, other.summed), list(self.levels)
+        add = functools.partial(Summed.plus, uses_up=uses_up)
+        summed, levels = merged(add, (self.summed, other.summed)), list(self.levels)
         carried: Blocks = (mean_gap(self.scatter, other.scatter)[None],)
         depth = 0
         while carried or depth < len(other.levels):
@@ -159,7 +157,7 @@ class Stream(NamedTuple):
                 rows, blocks = np.concatenate(blocks), ()
                 # Higher levels may come from a file, with rounding that has not been kept track of.
                 if single and depth == 0:
-                    summed = _sum(summed, Summed.of(gram_of(rows)))
+                    summed = merged(add, (summed, Summed.of(gram_of(rows))))
                 else:
                     carried = (condensed(rows),)
             levels[depth], depth = blocks, depth + 1
@@ -172,7 +170,7 @@ class Stream(NamedTuple):
             math.hypot(self.cut, other.cut),
             tuple(levels),
             summed,
-            _sum(self.grain, other.grain),  # The same rows would have got the same noise.
+            merged(operator.add, (self.grain, other.grain)),  # The same rows got the same noise.
             max(self.floats_from, other.floats_from),
             max(self.shorts_from, other.shorts_from),
         )

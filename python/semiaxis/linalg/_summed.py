@@ -39,9 +39,10 @@ class Summed(NamedTuple):
             gram = np.ldexp(gram, powers[:, None] + powers)
         return cls.of(gram, scatter.rounding if is_quick else 0)
 
-    def __add__(self, other: "Summed") -> "Summed":  # type: ignore[override]
-        coarsest = np.maximum(self.coarsest, other.coarsest)
-        gram, doubt = self.gram + other.gram, self.doubt + other.doubt
+    def plus(self, other: "Summed", uses_up: bool = False) -> "Summed":
+        """If it ``uses_up`` the other, the sum takes over that one's memory."""
+        coarsest, doubt = np.maximum(self.coarsest, other.coarsest), self.doubt + other.doubt
+        gram = np.add(self.gram, other.gram, out=other.gram if uses_up else None)
         return Summed(gram, doubt, self.margin + other.margin, coarsest)
 
     def vouched_for(self) -> "Summed | None":
