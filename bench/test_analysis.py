@@ -30,14 +30,18 @@ def sizes(*cases):
     return pytest.mark.parametrize(("n", "d"), cases)
 
 
+def threshold_rank(values, shape):
+    """By Gavish and Donoho's cubic approximation."""
+    factor = np.polyval([0.56, -0.95, 1.82, 1.43], min(shape) / max(shape))
+    return (values > factor * np.median(values)).sum()
+
+
 @sizes((100, 20), (20_000, 300), (1000, 1000))
 def test_optimal_rank(race, rows, n, d):
     X = spiked(rows(n), rows(d), 4)
 
     def by_numpy():
-        values, ratio = np.linalg.svd(X, compute_uv=False), min(X.shape) / max(X.shape)
-        factor = np.polyval([0.56, -0.95, 1.82, 1.43], ratio)
-        return (values > factor * np.median(values)).sum()
+        return threshold_rank(np.linalg.svd(X, compute_uv=False), X.shape)
 
     assert race(lambda: lowrank.optimal_rank(X), by_numpy) == 4
 
@@ -71,7 +75,8 @@ def test_denoise(race, rows, n, d):
 
     def by_numpy():
         U, S, Vh = np.linalg.svd(X, full_matrices=False)
-        return U[:, :5] * S[:5] @ Vh[:5]
+        k = threshold_rank(S, X.shape)
+        return U[:, :k] * S[:k] @ Vh[:k]
 
     clean = race(lambda: lowrank.denoise(X, method="threshold"), by_numpy)
     assert_allclose(clean, by_numpy(), atol=1e-8)
@@ -81,8 +86,8 @@ def test_denoise(race, rows, n, d):
 @sizes((5, 3), (60, 40), (1000, 1000), (20_000, 200))
 def test_pinv(race, rows, n, d, kind):
     n, d = rows(n), rows(d)
-    sizes = {"regular": 1, "singular": np.arange(d) < d // 2, "graded": np.logspace(0, -9, d)}
-    A = gaussian(n, d) * sizes[kind] @ np.linalg.qr(gaussian(d, d))[0]
+    spreads = {"regular": 1, "singular": np.arange(d) < d // 2, "graded": np.logspace(0, -9, d)}
+    A = gaussian(n, d) * spreads[kind] @ np.linalg.qr(gaussian(d, d))[0]
     inverse = race(lambda: lowrank.pinv(A), lambda: np.linalg.pinv(A, 1e-14))
     assert_allclose(A @ (inverse @ A), A, atol=1e-3 if kind == "graded" else 1e-9)
 
@@ -183,12 +188,15 @@ def test_monitor_fit(race, rows, n, d):
     def by_scikit_learn():
         scaled = (X - X.mean(axis=0)) / X.std(axis=0, ddof=1)
         rest = sklearn.decomposition.PCA().fit(scaled).explained_variance_[3:]
-        assert scipy.stats.f.ppf(0.99, 3, len(X) - 3) > 0
         terms = rest.sum() ** 2 / (rest**2).sum()
-        return rest.sum() / terms * scipy.stats.chi2.ppf(0.99, terms)
+        spe_limit = rest.sum() / terms * scipy.stats.chi2.ppf(0.99, terms)
+        return 3 * scipy.stats.f.ppf(0.99, 3, len(X) - 3), spe_limit
 
-    limit = race(lambda: Monitor(sx.PCA(3, scale=True)).fit(X).spe_limit_, by_scikit_learn)
-    assert_allclose(limit, by_scikit_learn(), rtol=0.2)
+    def by_semiaxis():
+        monitor = Monitor(sx.PCA(3, scale=True)).fit(X)
+        return monitor.t2_limit_, monitor.spe_limit_
+
+    assert_allclose(race(by_semiaxis, by_scikit_learn), by_scikit_learn(), rtol=0.2)
 
 
 @sizes((1, 50), (200_000, 100))

@@ -1,12 +1,16 @@
 #include "analysis/walk.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "kernels/vector_ops.hpp"
 #include "runtime/buffer.hpp"
+#include "runtime/parallel.hpp"
 
 namespace semiaxis {
 namespace {
+
+constexpr Index kStepsBetweenChecks = 8;
 
 class Walk final : public Operator {
  public:
@@ -39,6 +43,16 @@ class Walk final : public Operator {
 
 std::unique_ptr<Operator> walk_operator(std::unique_ptr<Operator> links, WalkTerms terms) {
   return std::make_unique<Walk>(std::move(links), std::move(terms));
+}
+
+void advance(Operator& step, Index steps, Rows<double> path) {
+  Buffer<double> spare(path.cols);
+  for (Index done = 0; done < steps; ++done) {
+    if (done % kStepsBetweenChecks == 0) check_interrupt();
+    const Index from = path.rows > 1 ? done : 0;
+    step.apply(path.slice({from, 1}), {spare.data(), 1, path.cols, path.cols});
+    std::copy_n(spare.data(), path.cols, path[path.rows > 1 ? done + 1 : 0]);
+  }
 }
 
 }  // namespace semiaxis

@@ -18,4 +18,8 @@ struct WalkTerms {
 // x -> links (shares * x) + stay x + (jumps . x) targets
 std::unique_ptr<Operator> walk_operator(std::unique_ptr<Operator> links, WalkTerms terms);
 
+// Applies `step` so many times to the first row of `path`. If there is a row for each result, they
+// are kept. Otherwise there is one row, which gets the last.
+void advance(Operator& step, Index steps, Rows<double> path);
+
 }  // namespace semiaxis

@@ -1,10 +1,16 @@
 #include "bindings/analysis.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "analysis/posteriors.hpp"
 #include "analysis/split.hpp"
 #include "analysis/stationary.hpp"
 #include "analysis/varimax.hpp"
+#include "analysis/walk.hpp"
+#include "bindings/operators.hpp"
 #include "bindings/released.hpp"
+#include "kernels/tuning.hpp"
 
 namespace semiaxis::bindings {
 namespace {
@@ -80,6 +86,32 @@ py::object bind_stationary(const py::array& array, int threads) {
   return stuck < 0 ? py::object(distribution) : py::int_(stuck);
 }
 
+// The GIL is held, since releasing it would take much of the time.
+py::object bind_small_stationary(py::handle object) {
+  const auto chain = plain_rows<double>(object, 2);
+  if (!chain || chain->rows != chain->cols || chain->rows == 0 ||
+      chain->rows > tuning::kChainUnblocked) {
+    return py::none();
+  }
+  const Margins margins = margins_of(chain->view());
+  if (!(margins.least >= 0 && margins.row_error <= 0x1p-51)) return py::none();
+  Contiguous<double> distribution(chain->rows);
+  const bool solved = stationary(chain->view(), distribution.mutable_data()) < 0;
+  return solved ? py::object(std::move(distribution)) : py::none();
+}
+
+Contiguous<double> bind_advance(const py::object& form, const Contiguous<double>& start,
+                                Index steps, bool history, int threads) {
+  const OperatorSource source = operator_of(form, false);
+  const Index n = source.size;
+  require(start.size() == n && steps >= 0 && steps < kLargestSize, "the sizes do not fit");
+  Contiguous<double> path({history ? steps + 1 : 1, n});
+  const Rows<double> rows = rows_of(path);
+  std::copy_n(start.data(), n, rows.data);
+  run_released(threads, [&] { advance(*source.make(), steps, rows); });
+  return path;
+}
+
 }  // namespace
 
 void define_analysis(py::module_& module) {
@@ -88,6 +120,8 @@ void define_analysis(py::module_& module) {
   module.def("varimax_sweep", bind_varimax_sweep);
   module.def("margins", bind_margins);
   module.def("stationary", bind_stationary);
+  module.def("small_stationary", bind_small_stationary);
+  module.def("advance", bind_advance);
 }
 
 }  // namespace semiaxis::bindings

@@ -40,12 +40,6 @@ void read_terms(const py::handle& object, Index size, double neutral, double* te
   }
 }
 
-template <class Integer>
-bool is_plain_vector(const py::array& array) {
-  return py::isinstance<py::array_t<Integer, py::array::c_style>>(array) && array.ndim() == 1 &&
-         reinterpret_cast<std::uintptr_t>(array.data()) % alignof(Integer) == 0;
-}
-
 }  // namespace
 
 template <class T>
@@ -76,14 +70,14 @@ SparseView sparse_view_of(const py::handle& object) {
   const SparseView view{view_of(array_of(object.attr("values")), 1).transposed(),
                         static_cast<const std::int64_t*>(starts.data()),
                         indices.data(),
-                        is_plain_vector<std::int64_t>(indices),
+                        plain_rows<std::int64_t>(indices, 1).has_value(),
                         object.attr("by_rows").cast<bool>(),
                         shape[0].cast<Index>(),
                         shape[1].cast<Index>()};
   require(std::min(view.rows, view.cols) > 0 && std::max(view.rows, view.cols) <= kLargestSize,
           "the sparse matrix's shape is out of range");
-  require(is_plain_vector<std::int64_t>(starts) && starts.size() == view.lines() + 1 &&
-              (view.long_indices || is_plain_vector<std::int32_t>(indices)) &&
+  require(plain_rows<std::int64_t>(starts, 1).has_value() && starts.size() == view.lines() + 1 &&
+              (view.long_indices || plain_rows<std::int32_t>(indices, 1).has_value()) &&
               indices.size() == view.entries() && view.values.cols == view.entries(),
           "the sparse matrix's arrays do not fit");
   return view;

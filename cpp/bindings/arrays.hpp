@@ -5,7 +5,9 @@
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "kernels/operand.hpp"
@@ -31,6 +33,19 @@ template <class T>
 Rows<T> rows_of(Contiguous<T>& matrix) {
   require(matrix.ndim() == 2, "expected a matrix");
   return {matrix.mutable_data(), matrix.shape(0), matrix.shape(1), matrix.shape(1)};
+}
+
+// An aligned, contiguous array of T with `rank` axes. With rank 1, as one row.
+template <class T>
+std::optional<Rows<const T>> plain_rows(py::handle object, Index rank) {
+  if (!py::array_t<T, py::array::c_style>::check_(object)) return std::nullopt;
+  const auto array = py::reinterpret_borrow<py::array>(object);
+  if (array.ndim() != rank || reinterpret_cast<std::uintptr_t>(array.data()) % alignof(T) != 0) {
+    return std::nullopt;
+  }
+  const Index cols = array.shape(rank - 1);
+  return Rows<const T>{static_cast<const T*>(array.data()), rank == 1 ? 1 : array.shape(0), cols,
+                       cols};
 }
 
 template <class Function>

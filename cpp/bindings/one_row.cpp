@@ -1,8 +1,6 @@
 #include "bindings/one_row.hpp"
 
 #include <cmath>
-#include <cstdint>
-#include <optional>
 
 #include "bindings/arrays.hpp"
 #include "kernels/gemm.hpp"
@@ -14,19 +12,6 @@ namespace {
 
 // The GIL is held, since releasing it would take much of the time. So the work must be short.
 constexpr Index kMostElements = 262144;
-
-// An aligned, contiguous array of T with `rank` axes. With rank 1, as one row.
-template <class T>
-std::optional<Rows<const T>> plain_rows(py::handle object, Index rank) {
-  if (!py::array_t<T, py::array::c_style>::check_(object)) return std::nullopt;
-  const auto array = py::reinterpret_borrow<py::array>(object);
-  if (array.ndim() != rank || reinterpret_cast<std::uintptr_t>(array.data()) % alignof(T) != 0) {
-    return std::nullopt;
-  }
-  const Index cols = array.shape(rank - 1);
-  return Rows<const T>{static_cast<const T*>(array.data()), rank == 1 ? 1 : array.shape(0), cols,
-                       cols};
-}
 
 template <class T>
 py::object scores_of(Rows<const T> row, py::handle matrix_object, py::handle mean_object,

@@ -24,3 +24,5 @@ posteriors = _backend.posteriors
 varimax_sweep = _backend.varimax_sweep
 margins = _backend.margins
 stationary = _backend.stationary
+small_stationary = _backend.small_stationary
+advance = _backend.advance

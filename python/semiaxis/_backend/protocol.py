@@ -220,3 +220,14 @@ class Backend(Protocol):
         The diagonal has no effect. If it takes over 1e100 steps to reach the last state, underflow
         could matter, and the result is a likelier state to put last.
         """
+
+    def small_stationary(self, transitions: object, /) -> Array | None:
+        """A quick `stationary` of an array that is not checked. It may answer None to any.
+
+        It does unless that is a float64 matrix, with no negative entry, whose rows sum to 1.
+        """
+
+    def advance(
+        self, operator: Operator, start: Array, steps: int, history: bool, threads: int, /
+    ) -> Array:
+        """A row with ``start`` after so many products; with ``history``, one for every count."""

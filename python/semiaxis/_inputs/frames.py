@@ -116,7 +116,9 @@ def require_same_names(
 
 def feature_labels(data: Any) -> Array | None:
     """As `column_names`, and also those of one row, as a pandas series holds it."""
-    if type(data) is np.ndarray or is_frame(data) or not hasattr(type(data), "iloc"):
+    if type(data) is np.ndarray:
+        return None
+    if is_frame(data) or not hasattr(type(data), "iloc"):
         return column_names(data)
     return column_names(data.to_frame().T)
 

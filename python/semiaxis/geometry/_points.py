@@ -10,7 +10,8 @@ from .._precision import Array
 
 def as_points(X: Any, name: str = "X") -> tuple[Stored, bool]:
     """Points in rows, and whether there was just one, given as a vector."""
-    if not (is_frame(X) or is_sparse(X)) and (X := as_array(X, name)).ndim == 1:
+    is_plain = type(X) is np.ndarray or not (is_frame(X) or is_sparse(X))
+    if is_plain and (X := as_array(X, name)).ndim == 1:
         return as_matrix(X[None], name), True
     return as_matrix(X, name), False
 

@@ -1,5 +1,7 @@
 """Orthogonal projection on the span of any vectors."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -7,24 +9,39 @@ from .._backend import Operand
 from .._inputs import MatrixLike, Stored, dense, require_finite
 from .._precision import Array, precision_of
 from ..decomposition._projection import product
+from ..linalg import truncated_svd
+from ..linalg._products import orthonormal_basis
 from ..lowrank import pinv
 from ._points import as_points
 
+# Vectors that Gram-Schmidt leaves at least this long are independent, in either precision.
+INDEPENDENT_LENGTH = 1e-3
 
-def _vectors_for(points: Stored, basis: ArrayLike) -> tuple[Array, Array, Array]:
-    """In rows with a largest entry of 1; what they were divided by; and their pseudo-inverse."""
+
+def _vectors_for(points: Stored, basis: ArrayLike) -> tuple[Array, Array, float]:
+    """In rows with a largest entry of 1; what they were divided by; and their precision's floor."""
     given, features = dense(as_points(basis, "basis")[0]), points.shape[1]
-    require_finite(given, "basis")
     if features not in given.shape:
         raise ValueError(
             f"the vectors of basis must have the length of X's rows, {features}; "
             f"got shape {given.shape}"
         )
-    rows = (given if given.shape[1] == features else given.T).astype(np.float64)
+    rows = (given if given.shape[1] == features else given.T).astype(np.float64, copy=False)
     sizes = np.abs(rows).max(axis=1)
+    if not math.isfinite(sum(sizes.tolist())):
+        require_finite(given, "basis")
     sizes[sizes == 0] = 1
-    rows /= sizes[:, None]
-    return rows, sizes, pinv(rows, precision_of(given).floor)
+    return rows / sizes[:, None], sizes, precision_of(given).floor
+
+
+def _span(rows: Array, floor: float) -> Array:
+    """Orthonormal rows."""
+    if len(rows) <= rows.shape[1]:
+        axes = orthonormal_basis(rows.T, len(rows))
+        if min(np.einsum("ij,ij->i", axes, rows).tolist()) > INDEPENDENT_LENGTH:
+            return axes
+    _, values, axes = truncated_svd(rows, min(rows.shape))
+    return np.asarray(axes[values > floor * values[0]])
 
 
 def coordinates(X: MatrixLike, basis: ArrayLike) -> Array:
@@ -38,10 +55,10 @@ def coordinates(X: MatrixLike, basis: ArrayLike) -> Array:
     array([-1.,  2.])
     """
     points, is_one = as_points(X)
-    _, sizes, inverse = _vectors_for(points, basis)
-    result = product(Operand(points), inverse / sizes, False).astype(
-        precision_of(points).dtype, copy=False
-    )
+    rows, sizes, floor = _vectors_for(points, basis)
+    # In float64, since large coordinates may cancel.
+    result = product(Operand(points), pinv(rows, floor) / sizes, False)
+    result = result.astype(precision_of(points).dtype, copy=False)
     return result[0] if is_one else result
 
 
@@ -61,8 +78,7 @@ def project(X: MatrixLike, basis: ArrayLike) -> Array:
     array([3., 4., 0.])
     """
     points, is_one = as_points(X)
-    rows, _, inverse = _vectors_for(points, basis)
-    shares = product(Operand(points), inverse, False)
-    # Large coordinates may cancel, so even a float32 result takes float64 products.
-    result = product(Operand(shares), rows, False).astype(precision_of(points).dtype, copy=False)
+    rows, _, floor = _vectors_for(points, basis)
+    axes = _span(rows, floor)
+    result = product(Operand(product(Operand(points), axes.T, True)), axes, True)
     return result[0] if is_one else result

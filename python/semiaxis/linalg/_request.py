@@ -99,7 +99,8 @@ class Spectrum(NamedTuple):
     def resized(self, count: int) -> "Spectrum":
         """With fewer values, or with zeros for more of them."""
         values, pairs = self.pairs.values, self.pairs.first(count)
-        pairs = pairs._replace(values=np.append(pairs.values, np.zeros(count - len(pairs.values))))
+        if count > len(values):
+            pairs = pairs._replace(values=np.append(values, np.zeros(count - len(values))))
         return self._replace(pairs=pairs, remainder=self.remainder + float(values[count:].sum()))
 
     def directions(self, precision: Precision) -> Array:

@@ -20,6 +20,7 @@ from ..linalg._symmetric import direct_pairs
 STAGE_SHARE = 1e-7
 INVERSE_STAGE_SHARE = 1e-9
 
+NULL_SHARE = 1e-13
 WHITENED_BLOCK = 96
 WORST_WHITENED = 3e10  # A bound on the condition number of the Gram matrix.
 SAFE_SQUARES = (1e-100, 1e100)
@@ -67,23 +68,27 @@ def _whitener(gram: Array, least: float) -> Array | None:
 def _rotated(A: Array, gram: Array, cutoff: float, share: float) -> tuple[Array, Array]:
     """The columns that are not null, and an orthogonal basis."""
     squares, vectors = direct_pairs(gram, len(gram))[:2]
-    basis, least, rank = vectors.T, cutoff**2 * squares[0], 0
+    basis, top, rank = vectors.T, squares[0], 0
     columns = times(A, basis)
-    while count := int(np.count_nonzero(squares > max(share * squares[0], least))):
+    while count := int(np.count_nonzero(squares > max(share * squares[0], cutoff**2 * top))):
         large, small, rank = slice(rank, rank + count), slice(rank + count, None), rank + count
         if rank == len(basis) or squares[count] > share * squares[0]:  # Clearly below the cut-off.
             break
         angles = times(columns[:, large].T, columns[:, small]) / squares[:count, None]
-        for matrix in columns, basis:
-            change = times(matrix[:, small], angles.T)
-            matrix[:, small] -= times(matrix[:, large], angles)
-            matrix[:, large] += change
-        gram = gram_of(columns[:, small])
-        if gram.trace() <= least:
+        change = times(basis[:, small], angles.T)
+        basis[:, small] -= times(basis[:, large], angles)
+        basis[:, large] += change
+        rest = columns[:, small] - times(columns[:, large], angles)
+        gram = gram_of(rest)
+        # Against the kept columns, the change that a null rest would make is below rounding.
+        if math.sqrt(np.einsum("ij,ij", gram, gram)) <= min(cutoff, NULL_SHARE) ** 2 * top:
             break
+        columns[:, large] += times(columns[:, small], angles.T)
         squares, vectors = direct_pairs(gram, len(gram))[:2]
-        for matrix in (columns, basis) if squares[0] > least else ():
-            matrix[:, small] = times(matrix[:, small], vectors.T)
+        columns[:, small], basis[:, small] = (
+            times(rest, vectors.T),
+            times(basis[:, small], vectors.T),
+        )
     return columns[:, :rank], basis
 
 

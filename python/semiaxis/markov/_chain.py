@@ -16,10 +16,14 @@ SUM_TOLERANCE = 2e-3
 
 
 def row_sums(matrix: Stored) -> Array:
-    with np.errstate(over="ignore", invalid="ignore"):
-        if isinstance(matrix, Sparse):
-            return np.asarray(matrix.to_scipy() @ np.ones(matrix.shape[1]))
-        return np.asarray(matrix.sum(axis=1, dtype=np.float64))
+    """Neither way warns of an overflow."""
+    if isinstance(matrix, Sparse):
+        return np.asarray(matrix.to_scipy() @ np.ones(matrix.shape[1]))
+    return np.asarray(np.einsum("ij->i", matrix, dtype=np.float64, casting="unsafe"))
+
+
+def entry_count(matrix: Stored) -> int:
+    return len(matrix.values) if isinstance(matrix, Sparse) else matrix.size
 
 
 def least_entry(matrix: Stored) -> float:

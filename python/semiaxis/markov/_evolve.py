@@ -6,23 +6,38 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._backend import Sparse, require_result_memory
-from .._inputs import MatrixLike, as_array, as_flag, as_integer, require_finite, require_same_labels
+from .._backend import Sparse, Walk, active, require_result_memory
+from .._inputs import (
+    MatrixLike,
+    Stored,
+    as_array,
+    as_flag,
+    as_integer,
+    dense,
+    require_finite,
+    require_same_labels,
+)
 from .._precision import Array, precision_of
-from ._chain import Sums, as_chain, row_sums
+from ..linalg._products import times
+from ._chain import Sums, as_chain, entry_count, row_sums
 
-# In multiply-adds of a matrix product: a call, and an entry that is read for a single vector.
-CALL_COST = 5e4
+# In multiply-adds of a matrix product: a call from Python, a step in the core, and an entry that is
+# read for a single vector.
+CALL_COST = 3e5
+STEP_COST = 3e3
 DENSE_ENTRY_COST = 12
 SPARSE_ENTRY_COST = 60
+
 LARGEST_SQUARED = 10_000
+MOST_STEPS = 10**8
+_WHY = f" for over {LARGEST_SQUARED} states or a history"
 
 
 def _as_state(state: Any, size: int) -> Array:
     if isinstance(state, numbers.Integral):
         return np.eye(1, size, as_integer(state, "state", 0, size - 1, ", as a number")).ravel()
     masses = as_array(state, "state")
-    if masses.ndim not in (1, 2) or masses.shape[-1] != size:
+    if masses.ndim not in (1, 2) or not masses.size or masses.shape[-1] != size:
         raise ValueError(
             f"state must be a state's number, or have an entry for each of the {size} states; "
             f"got shape {masses.shape}"
@@ -31,9 +46,28 @@ def _as_state(state: Any, size: int) -> Array:
     return masses.astype(np.float64)
 
 
-def _step(matrix: Any, sums: Array, masses: Array) -> Array:
-    """Sums that are off by a little must not add up over the steps."""
-    return np.asarray((masses / sums) @ matrix)
+def _advanced(chain: Stored, masses: Array, steps: int, history: bool) -> Array:
+    """With a first axis for the steps. Sums that are off by a little must not add up over them."""
+    shares = 1 / row_sums(chain)
+    if masses.ndim == 2 and not isinstance(chain, Sparse):
+        path = [masses]
+        for _ in range(steps):
+            path[len(path) * history :] = [times(path[-1] * shares, chain)]
+        return np.array(path)
+    kernels, threads = active(entry_count(chain))
+    walk = Walk(chain.T, shares)
+    if masses.ndim == 1:
+        return kernels.advance(walk, masses, steps, history, threads)
+    return np.stack([kernels.advance(walk, row, steps, history, threads) for row in masses], 1)
+
+
+def _repays_squaring(chain: Stored, vectors: int, steps: int) -> bool:
+    size, cost = chain.shape[0], CALL_COST if vectors > 1 else STEP_COST
+    if isinstance(chain, Sparse):
+        cost += SPARSE_ENTRY_COST * len(chain.values) * vectors
+    else:
+        cost += size**2 * (DENSE_ENTRY_COST + vectors)
+    return bool(size <= LARGEST_SQUARED and steps // 2 > (size**3 + 3 * CALL_COST) / cost)
 
 
 def evolve(
@@ -58,35 +92,16 @@ def evolve(
     """
     chain, left = as_chain(P, sums), as_integer(steps, "steps", 0)
     require_same_labels(P, state)
-    size, dtype, totals = chain.shape[0], precision_of(chain).dtype, row_sums(chain)
-    masses, is_sparse = _as_state(state, size), isinstance(chain, Sparse)
-    matrix: Any = chain.to_scipy() if isinstance(chain, Sparse) else chain
-    matrix = matrix.astype(np.float64, copy=False)
-    if (
-        precision_of(chain).single
-        and np.abs(masses).sum(axis=-1).max(initial=0) > np.finfo(dtype).max
-    ):
-        raise ValueError("the sum of state is out of the range of P's float32; give P in float64")
-    if as_flag(history, "history"):
-        require_result_memory(left + 1, masses.size, dtype.itemsize)
-        path = np.empty((left + 1, *masses.shape), dtype)
-        for step in range(left):
-            path[step], masses = masses, _step(matrix, totals, masses)
-        path[-1] = masses
-        return path
-
-    def step_cost() -> float:
-        vectors = masses.size // size
-        if is_sparse:
-            return float(30 * CALL_COST + SPARSE_ENTRY_COST * matrix.nnz * vectors)
-        return float(CALL_COST + size**2 * (DENSE_ENTRY_COST + vectors))
-
-    while size <= LARGEST_SQUARED and left // 2 > (size**3 + 3 * CALL_COST) / step_cost():
-        masses = _step(matrix, totals, masses) if left % 2 else masses
-        matrix, is_sparse = matrix.toarray() if is_sparse else matrix, False
-        matrix = matrix / totals[:, None]
-        matrix, left = matrix @ matrix, left // 2
-        totals = row_sums(matrix)
-    for _ in range(left):
-        masses = _step(matrix, totals, masses)
-    return masses.astype(dtype, copy=False)
+    masses, precision = _as_state(state, chain.shape[0]), precision_of(chain)
+    if history := as_flag(history, "history"):
+        require_result_memory(left + 1, masses.size, 8)
+    while not history and _repays_squaring(chain, masses.size // chain.shape[0], left):
+        masses = _advanced(chain, masses, 1, False)[0] if left % 2 else masses
+        square = dense(chain) / row_sums(chain)[:, None]
+        chain, left = times(square, square), left // 2
+    path = _advanced(chain, masses, as_integer(left, "steps", 0, MOST_STEPS, _WHY), history)
+    result = path if history else path[0]
+    if not precision.single:
+        return result
+    with np.errstate(over="ignore"):
+        return result.astype(np.float32)

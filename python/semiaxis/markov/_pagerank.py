@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._backend import Sparse, Walk, active
+from .._backend import Walk, active
 from .._errors import ConvergenceError, ParameterError
 from .._inputs import (
     MatrixLike,
@@ -17,7 +17,7 @@ from .._inputs import (
     require_same_labels,
 )
 from .._precision import Array, precision_of
-from ._chain import as_links, entry_error, least_entry, row_sums
+from ._chain import as_links, entry_count, entry_error, least_entry, row_sums
 from ._dense import dense_distribution
 
 TOLERANCE = 1e-11
@@ -86,7 +86,7 @@ def pagerank(
     walk = _walk(matrix, chance, targets := _targets(personalization, size))
     goal = max((stopping.tol or TOLERANCE) * (1 - chance), LEAST_RESIDUAL)
     steps = math.ceil(math.log(min(goal, 1) / size / 100) / math.log(max(chance, 0.01))) + 2
-    entries, failure = len(matrix.values) if isinstance(matrix, Sparse) else size**2, None
+    entries, failure = entry_count(matrix), None
     if size <= MOST_ELIMINATED and size**3 < ENTRY_COST * (entries + 4 * size) * steps / 3:
         assert walk.jumps is not None
         ranks = dense_distribution(

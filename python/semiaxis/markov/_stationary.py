@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._backend import Sparse
+from .._backend import Sparse, kernels
 from .._errors import ConvergenceError
 from .._inputs import MatrixLike, dense
 from .._precision import Array, precision_of
@@ -87,6 +87,12 @@ def stationary_distribution(P: MatrixLike, *, sums: Sums = None) -> Array:
     >>> stationary_distribution([[0.9, 0.1], [0.5, 0.5]]).round(4)
     array([0.8333, 0.1667])
     """
+    if (
+        sums is None
+        and type(P) is np.ndarray
+        and (found := kernels().small_stationary(P)) is not None
+    ):
+        return found
     chain = as_chain(P, sums)
     if isinstance(chain, Sparse) and chain.shape[0] > ALWAYS_DENSE:
         distribution = _sparse_distribution(chain)

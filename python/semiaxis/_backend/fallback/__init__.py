@@ -6,7 +6,7 @@ It leaves threading to NumPy's BLAS.
 import numpy as np
 
 from .analysis import posteriors, split_squares, varimax_sweep
-from .chains import margins, stationary
+from .chains import advance, margins, small_stationary, stationary
 from .eigen import eigh, oriented
 from .krylov import block_power, lanczos
 from .power import power_iteration
@@ -14,6 +14,7 @@ from .products import moments, noisy_moments, orthonormalize, project, project_r
 from .sparse import sparse_gram, sparse_project, sparse_totals
 
 __all__ = [
+    "advance",
     "block_power",
     "describe",
     "eigh",
@@ -28,6 +29,7 @@ __all__ = [
     "project",
     "project_row",
     "row_gram",
+    "small_stationary",
     "sparse_gram",
     "sparse_project",
     "sparse_totals",

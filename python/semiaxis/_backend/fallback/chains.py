@@ -1,8 +1,10 @@
-"""Dense Markov chains in NumPy."""
+"""Markov chains in NumPy."""
 
 import numpy as np
 
 from ..._precision import Array
+from ..forms import Operator
+from .operators import apply
 
 BLOCK = 64
 LONGEST_TIME = 1e100
@@ -42,3 +44,15 @@ def stationary(transitions: Array, threads: int, /) -> Array | int:
                 chain[i, later] /= chain[i, i]
             chain[end:, end:] += chain[end:, first:end] @ chain[first:end, end:]
         return _substitute(chain)
+
+
+def small_stationary(transitions: object, /) -> None:
+    """The general way is as quick here."""
+
+
+def advance(operator: Operator, start: Array, steps: int, history: bool, threads: int, /) -> Array:
+    path = np.empty((1 + steps * history, len(start)))
+    path[0] = start
+    for done in range(steps):
+        path[(done + 1) * history] = apply(operator, path[done * history, :, None])[:, 0]
+    return path
