@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "kernels/gemm.hpp"
@@ -85,19 +86,18 @@ Index substitute(Rows<double> chain, double* masses) {
     add_multiple(masses[i], chain[i], masses, i);
     add_multiple(times[i], chain[i], times.data(), i);
   }
-  if (!(sum_of(times.data(), n) <= kLongestTime))
+  if (!(sum_of(times.data(), n) <= kLongestTime)) {
     return std::max_element(masses, masses + n) - masses;
+  }
   rescale(masses, 1 / sum_of(masses, n), n);
   return -1;
 }
 
 }  // namespace
 
-Margins margins_of(const View& matrix) {
-  if (matrix.rows > 1 && !matrix.runs_along_rows()) {
-    const Margins other = margins_of(matrix.transposed());
-    return {other.col_error, other.row_error, other.least};
-  }
+Margins margins_of(const View& given) {
+  const bool along_rows = given.runs_along_rows();
+  const View matrix = along_rows ? given : given.transposed();
   Buffer<double> memory(2 * matrix.cols, 0.0);
   double* col_sums = memory.data();
   Vec<double> least = Vec<double>::zero();
@@ -119,6 +119,7 @@ Margins margins_of(const View& matrix) {
     margins.col_error = std::max(margins.col_error, std::abs(col_sums[j] - 1));
   }
   margins.least = poison - abs(least).largest();
+  if (!along_rows) std::swap(margins.row_error, margins.col_error);
   return margins;
 }
 

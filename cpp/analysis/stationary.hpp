@@ -15,7 +15,7 @@ struct Margins {
   double least = 0;  // The least entry, if it is negative. NaN if any is not finite.
 };
 
-Margins margins_of(const View& matrix);
+Margins margins_of(const View& given);
 
 // The diagonal has no effect. Returns -1, unless the last state is reached so seldom that underflow
 // could matter, or never. The result is then a likelier state to put last.

@@ -22,7 +22,7 @@ from ._centred import Centred, Whiten, as_whitening
 from ._choosing import ruled_spectrum
 from ._fitted import attributes
 from ._ignored import check_sketch
-from ._incomplete import incomplete_spectrum
+from ._incomplete_count import incomplete_spectrum
 from ._rank import Components, all_components, count_or_share, rule_of
 
 SOLVERS = get_args(Solver)

@@ -14,11 +14,14 @@ from ._spectrum import leading_spectrum
 TIGHT = Stopping(DOUBLE.rtol / 10)
 
 
-def converged(request: Request) -> Spectrum:
-    spectrum = leading_spectrum(request)
+def require_converged(spectrum: Spectrum) -> Spectrum:
     if spectrum.pairs.failure is not None:
         raise ConvergenceError(spectrum.pairs.failure)
     return spectrum
+
+
+def converged(request: Request) -> Spectrum:
+    return require_converged(leading_spectrum(request))
 
 
 def principal_rows(spectrum: Spectrum, units: Array | float) -> Array:

@@ -2,13 +2,13 @@
 
 import dataclasses
 import math
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from .._backend import Operand
-from .._errors import ConvergenceError, ParameterError
+from .._errors import ParameterError
 from .._inputs import (
     BY_CONTRACT,
     MatrixLike,
@@ -23,14 +23,14 @@ from ..decomposition._choosing import Choice, Counter, choose, counter_of
 from ..decomposition._projection import product
 from ..decomposition._rank import count_or_share
 from ..decomposition._rules import count_above, noise_length
-from ..linalg._factors import converged
+from ..linalg._factors import converged, require_converged
 from ..linalg._request import Request, Spectrum
 from ..linalg._scree import Scree
 from ..linalg._split import Split
 from ..linalg._svd import singular_factors
 
 Rule = Literal["auto", "elbow", "parallel"]
-RULES = ("auto", "elbow", "parallel")
+RULES = get_args(Rule)
 
 # The total less the kept squares has the contract's digits if it is at least this share.
 CLEAR_REMAINDER = 1e-2
@@ -123,7 +123,7 @@ def optimal_rank(
 
 def _remainder(spectrum: Spectrum) -> float:
     operand = spectrum.data.operand
-    is_clear = not 0 < spectrum.remainder < CLEAR_REMAINDER * spectrum.total
+    is_clear = spectrum.remainder >= CLEAR_REMAINDER * spectrum.total
     if is_clear or not isinstance(operand.data, np.ndarray):
         return spectrum.remainder
     directions = spectrum.directions(DOUBLE)
@@ -169,7 +169,8 @@ def approximate(X: MatrixLike, k: int | float | Rule, *, center: bool = False) -
             count = len(converged(request._replace(keep=count)).pairs.values)
         longer = converged(request._replace(keep=min(count + 1, side)))
     spectrum, following = longer.resized(count), float(longer.pairs.values[count:].sum())
-    return _assembled(request, spectrum, [max(_remainder(spectrum), following), following])
+    rest = max(_remainder(spectrum), following) if following else 0.0
+    return _assembled(request, spectrum, [rest, following])
 
 
 def denoise(
@@ -209,9 +210,7 @@ def denoise(
 
     counter = beyond_noise if shrinks else counter_of("auto", precision_of(request.X), level)
     choice = _chosen(X, request, counter)
-    spectrum = choice.spectrum()
-    if spectrum.pairs.failure is not None:
-        raise ConvergenceError(spectrum.pairs.failure)
+    spectrum = require_converged(choice.spectrum())
     result = _assembled(request, spectrum, [0, 0])
     if shrinks and result.rank:
         low, high = (edge**2 / spectrum.pairs.values for edge in edges(choice.scree))

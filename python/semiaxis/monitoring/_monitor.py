@@ -8,12 +8,7 @@ import numpy as np
 
 from .._errors import not_fitted_error
 from .._format import FORMAT, require_known_format
-from .._inputs import (
-    Data,
-    MatrixLike,
-    NamedColumns,
-    as_choice,
-)
+from .._inputs import Data, MatrixLike, NamedColumns, as_choice
 from .._precision import DOUBLE, Array, precision_of
 from .._quantiles import MOST_FREEDOM, as_confidence, hotelling_quantile
 from ..decomposition import PCA, IncrementalPCA
