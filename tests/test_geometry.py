@@ -173,6 +173,7 @@ def test_labelled_arguments_must_be_in_one_order():
     mean, covariance, turned = frame.mean(), frame.cov(), frame[[*"zyx"]]
     assert_allclose(np.mean(mahalanobis(frame, mean, covariance) ** 2), 3 * 0.999)
     for call in (
+        lambda: project(turned, frame[:2]),
         lambda: mahalanobis(turned, mean, covariance),
         lambda: mahalanobis(frame, turned.mean(), covariance),
         lambda: Ellipsoid.from_covariance(mean, covariance).contains(turned),

@@ -51,7 +51,8 @@ def test_the_statistics_are_those_of_the_textbook(model, container):
 
 
 @pytest.mark.parametrize(
-    ("n", "d", "k", "spread"), [(30, 10, 3, 0), (30, 5, 2, 1), (100, 20, 3, 3), (40, 100, 2, 0)]
+    ("n", "d", "k", "spread"),
+    [(30, 10, 3, 0), (30, 5, 2, 1), (100, 20, 3, 3), (40, 100, 2, 0), (30, 1000, 3, 0)],
 )
 @pytest.mark.parametrize("on_other_rows", [False, True])
 def test_false_alarms_come_at_the_nominal_rate(n, d, k, spread, on_other_rows):

@@ -94,7 +94,8 @@ py::object bind_small_stationary(py::handle object) {
     return py::none();
   }
   const Margins margins = margins_of(chain->view());
-  if (!(margins.least >= 0 && margins.row_error <= 0x1p-51)) return py::none();
+  const bool is_chain = margins.least >= 0 && margins.row_error <= 0x1p-51;
+  if (!is_chain) return py::none();
   Contiguous<double> distribution(chain->rows);
   const bool solved = stationary(chain->view(), distribution.mutable_data()) < 0;
   return solved ? py::object(std::move(distribution)) : py::none();

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._backend import Operand
-from .._inputs import MatrixLike, Stored, dense, require_finite
+from .._inputs import MatrixLike, Stored, dense, require_finite, require_same_labels
 from .._precision import Array, precision_of
 from ..decomposition._projection import product
 from ..linalg import truncated_svd
@@ -18,7 +18,7 @@ from ._points import as_points
 INDEPENDENT_LENGTH = 1e-3
 
 
-def _vectors_for(points: Stored, basis: ArrayLike) -> tuple[Array, Array, float]:
+def _vectors_for(X: MatrixLike, points: Stored, basis: ArrayLike) -> tuple[Array, Array, float]:
     """In rows with a largest entry of 1; what they were divided by; and their precision's floor."""
     given, features = dense(as_points(basis, "basis")[0]), points.shape[1]
     if features not in given.shape:
@@ -26,6 +26,8 @@ def _vectors_for(points: Stored, basis: ArrayLike) -> tuple[Array, Array, float]
             f"the vectors of basis must have the length of X's rows, {features}; "
             f"got shape {given.shape}"
         )
+    if given.shape[1] == features:
+        require_same_labels(basis, X)
     rows = (given if given.shape[1] == features else given.T).astype(np.float64, copy=False)
     sizes = np.abs(rows).max(axis=1)
     if not math.isfinite(sum(sizes.tolist())):
@@ -55,7 +57,7 @@ def coordinates(X: MatrixLike, basis: ArrayLike) -> Array:
     array([-1.,  2.])
     """
     points, is_one = as_points(X)
-    rows, sizes, floor = _vectors_for(points, basis)
+    rows, sizes, floor = _vectors_for(X, points, basis)
     # In float64, since large coordinates may cancel.
     result = product(Operand(points), pinv(rows, floor) / sizes, False)
     result = result.astype(precision_of(points).dtype, copy=False)
@@ -78,7 +80,7 @@ def project(X: MatrixLike, basis: ArrayLike) -> Array:
     array([3., 4., 0.])
     """
     points, is_one = as_points(X)
-    rows, _, floor = _vectors_for(points, basis)
+    rows, _, floor = _vectors_for(X, points, basis)
     axes = _span(rows, floor)
     result = product(Operand(product(Operand(points), axes.T, True)), axes, True)
     return result[0] if is_one else result

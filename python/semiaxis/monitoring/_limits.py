@@ -5,10 +5,12 @@ moments stands for it. The usual limit takes the weights from the rows of the fi
 Here they allow for the components having been fitted to those rows, and for being estimates.
 """
 
+import math
+
 import numpy as np
 
 from .._precision import Array
-from .._quantiles import chi2_quantile, f_quantile
+from .._quantiles import chi2_quantile, f_quantile, hotelling_quantile
 from ._residuals import Residuals
 
 
@@ -56,7 +58,13 @@ def spe_limit(
         inflation = (1 + center / samples) * (1 + leverage + 2 * extra / spare)
     terms, skewed = _shape(squares, freedom, across)
     known = 1 + (chi2_quantile(confidence, skewed) - skewed) / (terms * skewed) ** 0.5
-    # The estimate varies, and so does the leverage of a new row.
-    certainty = 1 / (1 / (freedom * terms) + leverage / samples)
-    widening = f_quantile(confidence, terms, certainty) * terms / chi2_quantile(confidence, terms)
-    return float(squares.sum() / freedom * inflation * known * widening)
+    widening = f_quantile(confidence, terms, freedom * terms) * terms
+    excess = known * widening / chi2_quantile(confidence, terms) - 1
+    if leverage and excess > 0:
+        # A row far out along the components also carries more of their error. In wide data that
+        # is most of the spread, and it has the long tail of T2.
+        far = hotelling_quantile(confidence, len(spreads), spare + len(spreads))
+        excess = math.hypot(
+            excess, max(far / (spare + len(spreads)) - leverage, 0) / (1 + leverage)
+        )
+    return float(squares.sum() / freedom * inflation * (1 + excess))

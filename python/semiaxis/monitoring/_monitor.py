@@ -85,7 +85,9 @@ class Monitor(Estimator):
         """Set the limits from rows of normal operation: those of the model's fit, or others."""
         level = as_confidence(self.confidence)
         if not isinstance(self.pca, PCA | IncrementalPCA):
-            raise TypeError(f"pca must be a PCA or an IncrementalPCA; got {self.pca!r:.60}")
+            raise TypeError(
+                f"pca must be a PCA or IncrementalPCA of semiaxis; got {self.pca!r:.60}"
+            )
         model = self.pca
         if is_own := not model.__sklearn_is_fitted__():
             model = copy.copy(model).fit(X)
