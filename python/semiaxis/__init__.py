@@ -1,6 +1,8 @@
 """PCA that is right by default, and fast."""
 
-from . import geometry, lowrank, markov, monitoring
+import importlib as _importlib
+import typing as _typing
+
 from ._backend import backend, config, show_config
 from ._cmake import cmake_dir
 from ._errors import ConvergenceError, FallbackWarning, NotFittedError, ParameterError
@@ -46,3 +48,17 @@ __all__ = [
     "top_eigh",
     "truncated_svd",
 ]
+
+_LAZY_MODULES = ("geometry", "lowrank", "markov", "monitoring", "plot")
+
+if _typing.TYPE_CHECKING:
+    from . import geometry, lowrank, markov, monitoring
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY_MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return _importlib.import_module(f"{__name__}.{name}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -9,17 +9,17 @@ from typing import Any
 class Bar:
     """One line for a whole call: the present pass over the data, and the last iteration."""
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, stays: bool) -> None:
         try:
             from tqdm.auto import tqdm
         except ImportError as error:
             raise ImportError("verbose=True needs tqdm: install semiaxis[progress]") from error
-        self._line: Any = tqdm(desc=title, unit_scale=True)
+        self._line: Any = tqdm(desc=title, unit_scale=True, leave=stays)
         self._title, self._passes = title, 0
 
     def begin_pass(self, total: int | None, unit: str) -> None:
         self._passes += 1
-        self._line.unit, self._line.unit_scale = f" {unit}", unit == "rows"
+        self._line.unit, self._line.unit_scale = f" {unit}", unit != "batches"
         self._line.set_description(f"{self._title}, pass {self._passes}", refresh=False)
         self._line.reset(total)
 
@@ -43,9 +43,9 @@ current = _Current()
 
 
 @contextlib.contextmanager
-def shown(title: str | None) -> Iterator[None]:
+def shown(title: str | None, stays: bool = True) -> Iterator[None]:
     """With no title, it hides what happens inside from an outer bar."""
-    outer, bar = current.bar, None if title is None else Bar(title)
+    outer, bar = current.bar, None if title is None else Bar(title, stays)
     current.bar = bar
     try:
         yield

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ._precision import Array
+from ._text import one_line
 
 MOST_ROWS_SHOWN = 60
 MOST_COLUMNS_SHOWN = 12
-LONGEST_LABEL = 40
 
 
 def _shown(count: int, most: int) -> list[int | None]:
@@ -21,11 +21,6 @@ def _shown(count: int, most: int) -> list[int | None]:
 def _number_format(column: Array) -> str:
     peak = float(np.abs(column).max(initial=0))
     return "z.4f" if peak == 0 or 1e-2 <= peak < 1e6 else "z.3e"
-
-
-def _one_line(label: str) -> str:
-    text = label if label.isprintable() else repr(label)[1:-1]
-    return text if len(text) <= LONGEST_LABEL else f"{text[: LONGEST_LABEL - 3]}..."
 
 
 class Table:
@@ -119,7 +114,7 @@ class Table:
     def __repr__(self) -> str:
         columns = [
             [(text.rjust if j else text.ljust)(max(map(len, cells))) for text in cells]
-            for j, cells in enumerate(self._cells(_one_line))
+            for j, cells in enumerate(self._cells(one_line))
         ]
         lines = ("  ".join(row).rstrip() for row in zip(*columns, strict=True))
         return "\n".join([self._caption(), *lines])

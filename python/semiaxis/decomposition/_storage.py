@@ -4,8 +4,6 @@ import contextlib
 import json
 import numbers
 import os
-import shutil
-import uuid
 import zipfile
 from collections.abc import Iterator
 from typing import IO, Any, TypeAlias, TypeGuard, cast
@@ -14,6 +12,7 @@ import numpy as np
 
 from .._format import require_known_format
 from .._inputs import as_choice, as_integer
+from .._replacing import replacing
 from .._version import __version__
 from ._state import LAYOUTS, OPTIONAL, VERSION, File, missing_fields
 
@@ -57,31 +56,6 @@ def _check_fields(kind: str, fitted: dict[str, Any]) -> None:
         raise ValueError("n_components_ and n_features_in_ are not the shape of components_")
 
 
-@contextlib.contextmanager
-def _replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
-    """A new file that takes the place of ``path`` only once it is whole."""
-    target = os.path.realpath(path)
-    if os.path.exists(target) and not os.path.isfile(target):
-        with open(target, "wb") as device:  # It must not be replaced by a file.
-            yield device
-        return
-    draft = os.path.join(os.path.dirname(target), f".semiaxis-{uuid.uuid4().hex}.tmp")
-    try:
-        with open(draft, "xb") as file:
-            with contextlib.suppress(FileNotFoundError):
-                shutil.copymode(target, draft)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(draft, target)
-    except BaseException as error:
-        with contextlib.suppress(OSError):
-            os.remove(draft)
-        if isinstance(error, OSError) and error.filename == draft:
-            raise type(error)(error.errno, error.strerror, os.fspath(path)) from None
-        raise
-
-
 def _is_path(file: object, method: str) -> TypeGuard[str | os.PathLike[str]]:
     if not isinstance(file, str | os.PathLike) and not hasattr(file, method):
         raise TypeError(f"expected a path or a binary file; got {type(file).__name__}")
@@ -113,7 +87,7 @@ def write(file: File, kind: str, parameters: dict[str, Any], fitted: dict[str, A
         "requests": fitted.get("_weight_requests", {}),
     }
     arrays[HEADER] = np.frombuffer(json.dumps(header).encode(), np.uint8)
-    with _replacing(file) if _is_path(file, "write") else contextlib.nullcontext(file) as stream:
+    with replacing(file) if _is_path(file, "write") else contextlib.nullcontext(file) as stream:
         np.savez(stream, **arrays)
 
 

@@ -1,0 +1,65 @@
+"""The ``semiaxis`` command. Each subcommand is imported only when it runs."""
+
+import contextlib
+import importlib
+import io
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+
+from .._errors import ConvergenceError
+from .._text import one_line
+from ._arguments import parsed
+
+FAILED, INTERRUPTED, PIPE_CLOSED, TERMINATED = 1, 130, 141, 143
+EXTRA_MODULES = (
+    *("pyarrow", "charset_normalizer", "python_calamine", "xlsxwriter"),
+    *("matplotlib", "scipy", "tqdm"),
+)
+LONGEST_MESSAGE = 1000
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, ImportError):
+        missing = getattr(error.__cause__ or error, "name", None) or ""
+        if missing.partition(".")[0] not in EXTRA_MODULES:
+            raise error
+        return f"this needs {missing}, which comes with: pip install 'semiaxis[cli]'"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error) or "there is not enough memory"
+
+
+@contextlib.contextmanager
+def _tidy_termination() -> Iterator[None]:
+    """So that half-written files are removed."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    options = parsed(arguments)
+    try:
+        with _tidy_termination():
+            importlib.import_module(f"{__name__}._{options.command}").run(options)
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit.
+        return PIPE_CLOSED
+    except (ValueError, OSError, MemoryError, ImportError, ConvergenceError) as error:
+        print(f"semiaxis: error: {one_line(_cause(error), LONGEST_MESSAGE)}", file=sys.stderr)
+        return FAILED
+    return 0

@@ -1,0 +1,9 @@
+"""``semiaxis info``."""
+
+import argparse
+
+from .._backend import show_config
+
+
+def run(_: argparse.Namespace) -> None:
+    show_config()

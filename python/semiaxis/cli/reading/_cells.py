@@ -1,0 +1,134 @@
+"""Columns of cells, which may be text, as numbers: CSV, workbooks and Parquet all have them."""
+
+import contextlib
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..._precision import Array
+from ..._text import listed
+from ._arrow import filled_places
+from ._dataset import Dataset, Wishes
+from ._layout import sample_of
+from ._numbers import Cell, Kind, Spelling, as_text, is_blank, unit_of, written
+from ._roles import assign_roles, is_counter
+
+MOST_COUNTERS = 3
+WATCHED_CELLS = 64  # Of each batch that Arrow has read.
+
+
+class CellDataset(Dataset):
+    """The roles come from the first rows. `watch` checks that the later ones bear them out."""
+
+    def __init__(self, wishes: Wishes) -> None:
+        super().__init__()
+        self.wishes, self.spelling = wishes, Spelling(wishes.na)
+
+    def _kind(self, cells: Sequence[Cell], unit: str) -> Kind:
+        counts = Counter(self.spelling.kind(cell, unit) for cell in cells)
+        if counts["number"] >= max(counts["text"], 1):
+            return "number"
+        return "text" if counts["text"] else "empty"
+
+    def settle(
+        self, header: list[str] | None, head: Sequence[Sequence[Cell]], usual_mark: str
+    ) -> None:
+        """``head`` is the first rows, column by column."""
+        samples = [sample_of([x for x in cells if not is_blank(x)], len(head)) for cells in head]
+        self.units = [*map(unit_of, samples)]
+        kinds = [*map(self._kind, samples, self.units)]
+        counters = 0
+        for j in [j for j, kind in enumerate(kinds) if kind != "empty"][:MOST_COUNTERS]:
+            name = header[j] if header else None
+            if kinds[j] != "number" or not is_counter(name, _wholes(head[j])):
+                break
+            counters += 1
+        self.columns = columns = assign_roles(header, kinds, counters, self.wishes)
+        cells = (cell for j in columns.variables for cell in samples[j])
+        self.spelling.settle_mark(cells, self.wishes.decimal, usual_mark)
+        is_told = self.wishes.columns or (self.wishes.known is not None and header)
+        others = () if is_told else set(range(len(head))) - set(columns.variables)
+        self._seen: dict[int, Counter[Kind]] = {
+            j: Counter() for j in others if kinds[j] != "number" and j not in columns.asked
+        }
+        self._strays: dict[int, tuple[int, Cell]] = {}
+        if self.spelling.mark == ",":
+            self.notes["mark"] = "The decimal mark is a comma."
+        if units := [
+            f"{columns.names[j]} ({x})" for j in columns.variables if (x := self.units[j])
+        ]:
+            self.notes["units"] = f"Read without their unit, with 1% as 0.01: {listed(units)}."
+
+    @property
+    def watched(self) -> list[int]:
+        return [*self._seen]
+
+    def watch(self, position: int, cells: Sequence[Cell], rows: Sequence[int], weight: int) -> None:
+        """Each of ``cells`` stands for ``weight`` of them."""
+        for cell, count in Counter(cells).items():
+            kind = self.spelling.kind(cell)
+            self._seen[position][kind] += count * weight
+            if kind == "text" and position not in self._strays:
+                self._strays[position] = rows[cells.index(cell)], cell
+
+    def watch_arrow(self, position: int, column: Any, rows: Array) -> None:
+        places = filled_places(column)
+        step = len(places) // WATCHED_CELLS + 1
+        cells = [column[place].as_py() for place in places[::step].tolist()]
+        self.watch(position, cells, rows[places[::step]].tolist(), step)
+
+    def check_watched(self) -> None:
+        """After the last row. Later passes have nothing more to learn."""
+        seen, self._seen = self._seen, {}
+        for position, counts in seen.items():
+            name = self.columns.names[position]
+            if counts["number"] > counts["text"] and position in self._strays:
+                raise self._stray_error(position, *self._strays[position])
+            if counts["number"] > counts["text"]:
+                raise ValueError(
+                    f"column {name!r} is empty at the top and has numbers further down; say what "
+                    "it is by naming it in --columns or --labels"
+                )
+        mixed = self.columns.named([j for j, counts in seen.items() if counts["number"]])
+        empty = [j for j, counts in seen.items() if not counts["number"] + counts["text"]]
+        if mixed:
+            self.notes["mixed"] = f"Mostly text, so labels, but with some numbers: {listed(mixed)}."
+        if names := self.columns.named([j for j in empty if j in self.columns.labels]):
+            self.notes["empty"] = f"There are no values in: {listed(names)}."
+
+    def _stray_error(self, position: int, row: int, cell: Cell) -> ValueError:
+        text, name, unit = as_text(cell).strip(), self.columns.names[position], self.units[position]
+        parts = written(text)
+        if parts and parts.unit == unit and parts.marks():
+            advice = f"The decimal mark was taken to be {self.spelling.mark!r}; --decimal sets it"
+        else:
+            advice = (
+                "Correct it, have it read as an empty cell with --na, or make the column a label "
+                "with --labels"
+            )
+        in_unit = f" in {unit}" if unit else ""
+        return ValueError(
+            f"row {row}, column {name!r}: {text!r:.60} is not a number{in_unit}. {advice}"
+        )
+
+    def numbers(self, position: int, cells: Sequence[Cell], rows: Sequence[int]) -> list[float]:
+        unit, value = self.units[position], self.spelling.value
+        values = None if unit else self.spelling.plain_values(cells)
+        if values is None:
+            values = []
+            try:
+                values.extend(value(cell, unit) for cell in cells)
+            except ValueError:
+                raise self._stray_error(position, rows[len(values)], cells[len(values)]) from None
+        return values
+
+
+def _wholes(cells: Sequence[Cell]) -> Array:
+    """NaN for text, such as the "Total" under a counter."""
+    values = np.full(len(cells), np.nan)
+    for i, cell in enumerate(cells):
+        with contextlib.suppress(ValueError):
+            values[i] = float(cell.replace(",", ".") if isinstance(cell, str) else cell)
+    return values

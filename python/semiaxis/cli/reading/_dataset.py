@@ -1,0 +1,104 @@
+"""What every reader takes and gives."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..._precision import Array
+
+
+class Wishes(NamedTuple):
+    """The options of the same names. None leaves it to the file."""
+
+    columns: Sequence[str] | None = None
+    labels: Sequence[str] | None = None
+    color: str | None = None
+    header: int | None = None
+    skip_rows: Sequence[range] | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    na: Sequence[str] | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    known: Sequence[str] | None = None  # The variables of a model.
+
+    def skips(self, rows: range) -> bool:
+        return any(rows.start < x.stop and x.start < rows.stop for x in self.skip_rows or ())
+
+
+class Batch(NamedTuple):
+    values: Any  # Dense or CSR, with NaN for an empty cell.
+    labels: list[Any]  # For each label column, a list of text or an Arrow array.
+    rows: Array  # The numbers that a spreadsheet would show.
+    gaps: Array  # How many cells of each row are empty.
+
+    def label(self, column: int, index: int) -> str:
+        cell = self.labels[column][index]
+        return (cell if isinstance(cell, str) else cell.as_py() or "").strip()
+
+    def without(self, index: int) -> "Batch":
+        labels = [cells if isinstance(cells, list) else cells.to_pylist() for cells in self.labels]
+        values, rows, gaps = (np.delete(x, index, 0) for x in (self.values, self.rows, self.gaps))
+        return Batch(values, [x[:index] + x[index + 1 :] for x in labels], rows, gaps)
+
+
+class Columns(NamedTuple):
+    """The role of each column, by its position from 0."""
+
+    names: list[str]
+    variables: list[int]
+    labels: list[int]
+    unused: list[int]
+    asked: set[int]  # The labels that an option named.
+    color: int | None  # Its place among the labels.
+    are_named: bool  # Whether the names are the file's own.
+
+    def named(self, positions: Sequence[int]) -> list[str]:
+        return [self.names[j] for j in positions]
+
+
+class Dataset:
+    """A table that can be read any number of times."""
+
+    columns: Columns
+    matrix: Any = None  # All the values, if the file is a matrix that needs no reading in parts.
+
+    def __init__(self) -> None:
+        self.notes: dict[str, str] = {}  # What was assumed or skipped, by topic.
+
+    def batches(self) -> Iterator[Batch]:
+        raise NotImplementedError
+
+    def batch(self, values: Any, labels: list[Any], rows: Array) -> Batch:
+        """Refuses infinity."""
+        entries, gaps = (
+            values if isinstance(values, np.ndarray) else values.data,
+            np.zeros_like(rows),
+        )
+        if entries.dtype.kind == "f" and not np.isfinite(entries).all():
+            if isinstance(values, np.ndarray):
+                i, j = np.nonzero(~np.isfinite(values))
+            else:
+                i, j = (x[~np.isfinite(entries)] for x in values.tocoo().coords)
+            for first in np.flatnonzero(np.isinf(values[i, j]))[:1]:
+                name = self.columns.names[self.columns.variables[j[first]]]
+                raise ValueError(
+                    f"row {rows[i[first]]}, column {name!r}: {values[i[first], j[first]]} is "
+                    "not a finite number"
+                )
+            gaps = np.bincount(i, minlength=len(rows))
+        return Batch(values, labels, rows, gaps)
+
+
+@contextlib.contextmanager
+def as_damage(kind: str) -> Iterator[None]:
+    """A library can fail in any way on damaged bytes."""
+    try:
+        yield
+    except (MemoryError, ImportError):
+        raise
+    except Exception as error:
+        cause = str(error).partition("\n")[0]
+        raise ValueError(f"it is damaged or cut short, and is not valid {kind}: {cause}") from error

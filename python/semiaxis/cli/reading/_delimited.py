@@ -1,0 +1,162 @@
+"""CSV and its kin.
+
+Arrow reads the blocks that are plain rows of plain numbers, on several threads. Any other block,
+and the first, goes through Python's csv module, which tells which row holds what.
+"""
+
+import collections
+import contextlib
+import csv
+import io
+import itertools
+import re
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow
+
+from ..._backend import active
+from ..._precision import Array
+from ._arrow import numeric_columns
+from ._dataset import Batch, Wishes
+from ._layout import Row, sample_of
+from ._numbers import EMPTY, Spelling
+from ._sheet import Sheet
+from ._text_file import TextFile, count_of
+
+DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
+MOST_READERS = 8  # Each holds a few blocks' worth of memory.
+CACHED_BYTES = 1 << 18  # Arrow is quickest on pieces that stay in the cache.
+LONGEST_CELL = 1 << 30
+
+
+def _split(text: str, delimiter: str) -> Iterator[list[str]]:
+    csv.field_size_limit(LONGEST_CELL)
+    return csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+
+
+def _delimiter_of(text: str, spelling: Spelling) -> str:
+    """The one that leaves the most digits in cells that are numbers, in rows of one width."""
+    if declared := re.match(r'"?sep=(.)"?\s*\n', text):
+        return declared[1]
+    lines = re.split("[\r\n]+", text)
+    sample = sample_of(lines, len(lines[len(lines) // 2]) // 2)
+
+    def digits_read(delimiter: str) -> int:
+        widths: collections.Counter[int] = collections.Counter()
+        for line in (line for line in sample if delimiter in line):
+            cells = next(_split(line.strip(" "), delimiter), [])
+            numbers = (x for x in cells if spelling.kind(x) == "number" and len(cells) > 1)
+            widths[len(cells)] += sum(map(str.isdigit, "".join(numbers)))
+        return max(widths.values(), default=0)
+
+    scores = {delimiter: digits_read(delimiter) for delimiter in DELIMITERS}
+    return max(scores, key=scores.__getitem__) if any(scores.values()) else ","
+
+
+class _Plain(NamedTuple):
+    values: Array
+    texts: dict[int, Any]
+
+
+class Delimited(Sheet):
+    def __init__(self, path: str, is_packed: bool, wishes: Wishes) -> None:
+        super().__init__(wishes)
+        self._file = TextFile(path, is_packed, wishes.encoding)
+        with contextlib.closing(self._file.blocks()) as blocks:
+            text = self._decoded(next(blocks), 1)
+        self._delimiter = wishes.delimiter or _delimiter_of(text, self.spelling)
+        if self._delimiter != "," and not wishes.delimiter and self._delimiter in DELIMITERS:
+            self.notes["delimiter"] = f"The cells are separated by {DELIMITERS[self._delimiter]}."
+        if not self._file.encoding.startswith("utf") and not wishes.encoding:
+            self.notes["encoding"] = "The text was read as Windows-1252; --encoding sets another."
+        head = self._rows(text, 1)
+        self.lay_out(head, "," if self._delimiter == ";" else ".")
+        self._piece_bytes = max(CACHED_BYTES, 128 * len(text) // len(head))
+        self._may_be_plain = not (
+            any(self.units[j] for j in self.columns.variables)
+            or f'{self._delimiter} "' in text  # Arrow would keep those quotes.
+            or set(self.columns.variables) & set(self.columns.labels)
+        )
+
+    def _decoded(self, block: bytes, first: int) -> str:
+        try:
+            return block.decode()
+        except UnicodeDecodeError as error:
+            row = first + block.count(b"\n", 0, error.start)
+            raise self._file.encoding_error(error, f"row {row}") from None
+
+    def _rows(self, text: str, first: int) -> list[Row]:
+        """A stray quote would swallow the rows after it, and nothing else would show that."""
+        rows: list[Any] = [*enumerate(_split(text, self._delimiter), first)]
+        if '"' not in text or len(rows) == text.count("\n") + (not text.endswith("\n")):
+            return rows
+        for number, cells in rows:
+            for line in (x for cell in cells for x in cell.split("\n")[1:]):
+                parts = line.split(self._delimiter)
+                if len(parts) >= max(len(cells), 2) and "number" in map(self.spelling.kind, parts):
+                    raise ValueError(
+                        f"row {number} opens a quote that it does not close, and so takes in the "
+                        "rows after it"
+                    )
+        return rows
+
+    def _plain(self, block: bytes, texts: list[int]) -> _Plain | None:
+        """None unless each line is a row of the table, with numbers where they belong."""
+        import pyarrow.csv as arrow_csv  # A short file does without.
+
+        variables, width = [*map(str, self.columns.variables)], self.layout.width
+        types = dict.fromkeys(map(str, texts), pyarrow.string())
+        types |= dict.fromkeys(variables, pyarrow.float64())
+        reading = {"column_names": [*map(str, range(width))], "block_size": self._piece_bytes}
+        converting = {"column_types": types, "include_columns": [*types]}
+        empty = [*EMPTY, *self.spelling.more_empty]
+        try:
+            table = arrow_csv.read_csv(
+                pyarrow.py_buffer(block),
+                arrow_csv.ReadOptions(use_threads=False, **reading),
+                arrow_csv.ParseOptions(self._delimiter),
+                arrow_csv.ConvertOptions(
+                    null_values=empty, decimal_point=self.spelling.mark, **converting
+                ),
+            )
+        except pyarrow.ArrowInvalid:
+            return None
+        if len(table) != count_of("\n", block) + (not block.endswith(b"\n")):
+            return None
+        values = numeric_columns(table.select(variables))
+        if self.spelling.sentinels:
+            values[np.isin(values, self.spelling.sentinels)] = np.nan
+        may_have_blanks = texts and np.isnan(values[np.isnan(values[:, 0])]).all(axis=1).any()
+        blank_row = rb'(?m)^[%s" \r]*\n' % re.escape(self._delimiter.encode())
+        if may_have_blanks and re.search(blank_row, block):
+            return None
+        return _Plain(values, {j: table[str(j)] for j in texts})
+
+    def _from_plain(self, plain: _Plain, first: int) -> Batch:
+        rows = np.arange(first, first + len(plain.values))
+        for j in self.watched:
+            self.watch_arrow(j, plain.texts[j], rows)
+        return self.batch(plain.values, [plain.texts[j] for j in self.columns.labels], rows)
+
+    def _read(self) -> Iterator[Batch]:
+        readers, first = min(active()[1], MOST_READERS), 1
+        texts = sorted({*self.columns.labels, *self.watched})
+        ahead: collections.deque[tuple[bytes, Future[_Plain | None] | None]] = collections.deque()
+        with ThreadPoolExecutor(readers) as pool, contextlib.closing(self._file.blocks()) as blocks:
+            ahead.append((next(blocks), None))
+            while ahead:
+                for block in itertools.islice(blocks, readers + 2 - len(ahead)):
+                    task = pool.submit(self._plain, block, texts) if self._may_be_plain else None
+                    ahead.append((block, task))
+                block, task = ahead.popleft()
+                plain = task.result() if task else None
+                if plain and not self.wishes.skips(range(first, first + len(plain.values))):
+                    yield self._from_plain(plain, first)
+                    first += len(plain.values)
+                else:
+                    rows = self._rows(self._decoded(block, first), first)
+                    yield self.from_rows(rows)
+                    first += len(rows)

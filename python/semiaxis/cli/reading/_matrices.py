@@ -1,0 +1,59 @@
+"""Files that hold one matrix of numbers: .npy and Matrix Market."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ... import _progress
+from ..._inputs.matrices import require_real
+from ._arrow import number_array
+from ._dataset import Batch, Dataset, Wishes, as_damage
+from ._roles import assign_roles
+
+BATCH_CELLS = 1 << 20
+LEAST_BATCH_ROWS = 256
+MOST_SIDE = 1 << 27  # A few bytes can declare a sparse matrix whose names alone fill the memory.
+
+
+def _npy(path: str) -> Any:
+    with as_damage(".npy of numbers"):
+        return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+
+
+def _matrix_market(path: str) -> Any:
+    from scipy import io, sparse
+
+    with as_damage("Matrix Market"):
+        matrix = io.mmread(path)
+    if matrix.shape[0] > MOST_SIDE or matrix.shape[1] > MOST_SIDE // 16:
+        raise ValueError(f"its shape, {matrix.shape}, is too large for the command line")
+    return sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix
+
+
+class Matrix(Dataset):
+    def __init__(self, path: str, kind: str, wishes: Wishes) -> None:
+        super().__init__()
+        self._whole = whole = _npy(path) if kind == "npy" else _matrix_market(path)
+        require_real(whole, "it")
+        if whole.ndim != 2 or 0 in whole.shape:
+            raise ValueError(f"it must have rows and columns, but its shape is {whole.shape}")
+        self.columns = assign_roles(None, ["number"] * whole.shape[1], 0, wishes)
+        self._is_whole = self.columns.variables == [*range(whole.shape[1])]
+        self.matrix = whole if self._is_whole else None
+
+    def batches(self) -> Iterator[Batch]:
+        whole, is_dense = self._whole, isinstance(self._whole, np.ndarray)
+        count, entries = whole.shape[0], whole.size
+        step = max(BATCH_CELLS * count // max(entries, 64 * count), LEAST_BATCH_ROWS)
+        if bar := _progress.current.bar:
+            bar.begin_pass(count, "rows")
+        for first in range(0, count, step):
+            part = whole[first : first + step]
+            named = part[:, self.columns.labels]
+            named = (named if is_dense else named.toarray()).astype(np.float64)
+            labels = [number_array(column).cast("string") for column in named.T]
+            values = part if self._is_whole else part[:, self.columns.variables]
+            yield self.batch(values, labels, np.arange(first, first + part.shape[0]) + 1)
+            if bar:
+                bar.advance(part.shape[0])

@@ -1,0 +1,142 @@
+"""Numbers as people and spreadsheets write them."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple, TypeAlias
+
+Cell: TypeAlias = str | float
+Kind: TypeAlias = Literal["empty", "number", "text"]
+
+EMPTY = (
+    *("", "NA", "N/A", "n/a", "na", "n.a.", "NaN", "nan", "-nan", "#N/A", "#NA", "<NA>", "NULL"),
+    *("null", "None", "nil", "missing", "\\N", ".", "..", "-", "--", "\u2013", "\u2014", "?"),
+)
+MARKS = (".", ",")
+CURRENCIES = "$€£¥₹"
+
+# A column with a unit of letters, and no more values than this, names groups such as doses.
+MOST_LEVELS = 6
+
+_FORM = re.compile(
+    rf"(?P<sign>[-+(]?) ?(?P<before>[{CURRENCIES}]?) ?(?P<inner>[-(]?)"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,]|[' ](?=[0-9]))*)(?P<power>[eE][-+]?[0-9]+)?"
+    rf" ?(?P<after>[%{CURRENCIES}]|(?:°|[^\W\d_])[\w/°]{{0,5}})?(?P<end>[-)]?)"
+)
+_BOUND = re.compile(r"^\s*[<>≤≥~≈]=?")
+_NEGATIVE_FORMS = {"": False, "+": False, "-": True, "()": True}
+
+
+def _patterns(mark: str, other: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Without and with the other mark between the thousands."""
+
+    def pattern(separators: str) -> re.Pattern[str]:
+        whole = rf"[1-9]\d{{0,2}}([{separators}])\d{{3}}(?:\1\d{{3}})*"
+        return re.compile(rf"(?:\d*|{whole})(?:[{mark}]\d*)?")
+
+    return pattern("' "), pattern(f"{other}' ")
+
+
+_DIGITS = {".": _patterns(".", ","), ",": _patterns(",", ".")}
+
+
+class Written(NamedTuple):
+    is_negative: bool
+    digits: str
+    power: str
+    unit: str
+
+    def marks(self) -> list[str]:
+        """The decimal marks under which it is a number."""
+        return [mark for mark in MARKS if _DIGITS[mark][True].fullmatch(self.digits)]
+
+
+def written(text: str) -> Written | None:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).replace("\u2212", "-").replace("\u2019", "'")
+    form = _FORM.fullmatch(text.strip())
+    if form is None or (signs := form["sign"] + form["inner"] + form["end"]) not in _NEGATIVE_FORMS:
+        return None
+    unit = form["before"] + (form["after"] or "")
+    return Written(_NEGATIVE_FORMS[signs], form["digits"], form["power"] or "", unit)
+
+
+class Spelling:
+    """How one file writes its numbers and its empty cells."""
+
+    def __init__(self, more_empty: Sequence[str] | None = None) -> None:
+        self.more_empty = tuple(more_empty or ())
+        self._empty = {word.strip().casefold() for word in (*EMPTY, *self.more_empty)}
+        self.sentinels = [float(x) for x in self.more_empty if re.fullmatch(r"-?\d+(\.\d*)?", x)]
+        self.mark, self.has_thousands = ".", False
+
+    def kind(self, cell: Cell, unit: str = "") -> Kind:
+        """Under either decimal mark. A bound such as "<0.1" is meant as a number too."""
+        if not isinstance(cell, str):
+            return "number"
+        if cell.strip().casefold() in self._empty:
+            return "empty"
+        parts = written(_BOUND.sub("", cell))
+        has_word = parts and parts.unit not in ("", unit, "%", *CURRENCIES)
+        return "number" if parts and not has_word and parts.marks() else "text"
+
+    def settle_mark(self, cells: Iterable[Cell], given: str | None, usual: str) -> None:
+        """``usual`` goes with the delimiter. It decides only if no cell could be misread by it."""
+        found = [x for cell in cells if isinstance(cell, str) and (x := written(cell))]
+        clear = Counter(marks[0] for parts in found if len(marks := parts.marks()) == 1)
+        self.mark = given or max(MARKS, key=lambda mark: (clear[mark], mark == usual))
+        self.has_thousands = bool(given or clear)
+        other = "," if self.mark == "." else "."
+        for parts in () if self.has_thousands else found:
+            if other in parts.digits and parts.marks():
+                raise ValueError(
+                    f"{parts.digits} could be a decimal or have a thousands separator, and no "
+                    "other cell tells which; give the decimal mark with --decimal . or --decimal ,"
+                )
+
+    def value(self, cell: Cell, unit: str) -> float:
+        """NaN if it is empty. Raises ValueError if it is not a number with that unit."""
+        if not isinstance(cell, str):
+            return cell
+        if cell.strip().casefold() in self._empty:
+            return math.nan
+        parts = written(cell)
+        pattern = _DIGITS[self.mark][self.has_thousands]
+        if parts is None or parts.unit != unit or not pattern.fullmatch(parts.digits):
+            raise ValueError(cell)
+        plain = re.sub(f"[^0-9{self.mark}]", "", parts.digits).replace(",", ".")
+        value = float(plain + (parts.power or "e-2" * (unit == "%")))
+        value /= 100 if parts.power and unit == "%" else 1
+        return -value if parts.is_negative else value
+
+    def plain_values(self, cells: Sequence[Cell]) -> list[float] | None:
+        """The same as `value` with no unit, and much quicker, if every cell is a plain number."""
+        try:
+            joined = "".join(cells)  # type: ignore[arg-type]
+            if "_" in joined or (self.mark == "," and "." in joined) or self.more_empty:
+                return None
+            if self.mark == ",":
+                cells = [str(cell).replace(",", ".") for cell in cells]
+            return [*map(float, cells)]
+        except (TypeError, ValueError):
+            return None
+
+
+def unit_of(cells: Sequence[Cell]) -> str:
+    """That of most of the cells."""
+    found = [x for cell in cells if isinstance(cell, str) and (x := written(cell))]
+    for unit, count in Counter(parts.unit for parts in found).most_common(1):
+        is_measure = unit in ("%", *CURRENCIES) or len(set(found)) > MOST_LEVELS
+        if 2 * count > len(found) + sum(not isinstance(cell, str) for cell in cells) and is_measure:
+            return unit
+    return ""
+
+
+def as_text(cell: Cell) -> str:
+    return cell if isinstance(cell, str) else repr(cell).removesuffix(".0")
+
+
+def is_blank(cell: Cell) -> bool:
+    return isinstance(cell, str) and not cell.strip()

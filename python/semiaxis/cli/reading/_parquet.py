@@ -1,0 +1,102 @@
+"""Parquet files."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow
+import pyarrow.parquet
+
+from ... import _progress
+from ._arrow import number_array, numeric_columns
+from ._cells import CellDataset
+from ._dataset import Batch, Wishes, as_damage
+from ._numbers import Cell
+
+BATCH_CELLS = 1 << 20
+HEAD_CELLS = 1 << 15
+LEAST_BATCH_ROWS = 256
+BUFFER_BYTES = 1 << 16  # For each column. Without it, a whole row group is held.
+
+
+def _is_numeric(column: Any) -> bool:
+    kinds = pyarrow.types.is_integer, pyarrow.types.is_floating, pyarrow.types.is_decimal
+    return any(is_kind(column.type) for is_kind in kinds)
+
+
+def _is_list(column: Any) -> bool:
+    types = pyarrow.types
+    kinds = types.is_list, types.is_large_list, types.is_fixed_size_list
+    return any(is_kind(column.type) for is_kind in kinds)
+
+
+def _as_floats(column: Any) -> Any:
+    return column.cast(pyarrow.float64(), safe=False)
+
+
+def _as_text(column: Any) -> Any:
+    try:
+        return column.cast(pyarrow.string())
+    except pyarrow.ArrowException:
+        return pyarrow.array([None if x is None else str(x) for x in column.to_pylist()], "string")
+
+
+def _cells(column: Any) -> list[Cell]:
+    """A duration would look like a number, so it is marked as text."""
+    is_number = _is_numeric(column)
+    values = (_as_floats if is_number else _as_text)(column).to_pylist()
+    mark = "t" if pyarrow.types.is_temporal(column.type) else ""
+    return ["" if x is None or x != x else x if is_number else mark + x for x in values]
+
+
+class Parquet(CellDataset):
+    def __init__(self, path: str, wishes: Wishes) -> None:
+        super().__init__(wishes)
+        self._path = path
+        with as_damage("Parquet"), self._opened() as file:
+            schema, self._count = file.schema_arrow, file.metadata.num_rows
+            rows = max(HEAD_CELLS // max(len(schema), 1), 32)
+            head = next(file.iter_batches(rows), None)
+            index = (schema.pandas_metadata or {}).get("index_columns", [])
+        if head is None or not len(head):
+            raise ValueError("it has no rows")
+        cells = [*map(_cells, head.columns)]
+        for j, column in enumerate(head.columns):
+            if _is_list(column) and schema.names[j] not in (wishes.labels or ()):
+                raise ValueError(
+                    f"column {schema.names[j]!r} holds a list in each row; give each entry a "
+                    "column of its own, or make it a label with --labels"
+                )
+        labels = [*(wishes.labels or ()), *(name for name in index if name in schema.names)]
+        self.wishes = wishes._replace(labels=labels)
+        self.settle(schema.names, cells, ".")
+
+    def _opened(self) -> Any:
+        return pyarrow.parquet.ParquetFile(self._path, buffer_size=BUFFER_BYTES, pre_buffer=False)
+
+    def _parts(self) -> Iterator[Any]:
+        rows = max(BATCH_CELLS // len(self.columns.names), LEAST_BATCH_ROWS)
+        with as_damage("Parquet"), self._opened() as file:
+            yield from file.iter_batches(rows)
+
+    def batches(self) -> Iterator[Batch]:
+        if bar := _progress.current.bar:
+            bar.begin_pass(self._count, "rows")
+        first = 1
+        for part in self._parts():
+            rows, columns = np.arange(first, first + len(part)), part.columns
+            numbers = [
+                _as_floats(columns[j])
+                if _is_numeric(columns[j])
+                else number_array(np.array(self.numbers(j, _cells(columns[j]), rows.tolist())))
+                for j in self.columns.variables
+            ]
+            for j in self.watched:
+                if not pyarrow.types.is_temporal(columns[j].type):
+                    self.watch_arrow(j, _as_text(columns[j]), rows)
+            values = numeric_columns(pyarrow.table(numbers, [""] * len(numbers)))
+            yield self.batch(values, [_as_text(columns[j]) for j in self.columns.labels], rows)
+            first += len(part)
+            if bar:
+                bar.advance(len(part))
+        self.check_watched()

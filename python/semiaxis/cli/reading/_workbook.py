@@ -1,0 +1,72 @@
+"""Spreadsheets: xlsx, and the other kinds that calamine reads."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import python_calamine
+
+from ..._text import listed
+from ._dataset import Batch, Wishes, as_damage
+from ._layout import Row
+from ._numbers import Cell
+from ._sheet import Sheet
+
+BATCH_CELLS = 1 << 17
+LEAST_BATCH_ROWS = 64
+
+
+def _cell(value: Any) -> Cell:
+    """Dates and truth values are labels."""
+    if type(value) in (str, float):
+        return value  # type: ignore[no-any-return]
+    return float(value) if type(value) is int else str(value)
+
+
+def _rows(sheet: Any) -> Iterator[list[Row]]:
+    """calamine starts at the first row, but leaves out the blank columns on the left."""
+    if sheet.start is None:
+        return
+    count, margin = max(BATCH_CELLS // sheet.width, LEAST_BATCH_ROWS), [""] * sheet.start[1]
+    rows = enumerate(sheet.iter_rows(), 1)
+    while part := [(n, [*margin, *map(_cell, row)]) for n, row in itertools.islice(rows, count)]:
+        yield part
+
+
+class Workbook(Sheet):
+    def __init__(self, path: str, wishes: Wishes) -> None:
+        super().__init__(wishes)
+        with as_damage("xlsx"), open(path, "rb") as file:
+            book = python_calamine.CalamineWorkbook.from_filelike(file)
+        names = book.sheet_names
+        name = self._first_table(book) if wishes.sheet is None else _named(names, wishes.sheet)
+        with as_damage("xlsx"):
+            self._sheet = book.get_sheet_by_name(name)
+        if len(names) > 1:
+            self.notes["sheet"] = f"The sheet is {name!r}, of {listed(names)}; --sheet picks one."
+        self.lay_out(next(_rows(self._sheet), []), ".")
+
+    def _first_table(self, book: Any) -> str:
+        """Passes over a cover, notes and hidden sheets."""
+        shown = python_calamine.SheetVisibleEnum.Visible
+        names: list[str] = [sheet.name for sheet in book.sheets_metadata if sheet.visible == shown]
+        for name in names if len(names) > 1 else ():
+            with as_damage("xlsx"):
+                head = next(_rows(book.get_sheet_by_name(name)), [])
+            counts = ([*map(self.spelling.kind, cells)].count("number") for _, cells in head)
+            if len([*itertools.islice((count for count in counts if count > 1), 2)]) > 1:
+                return name
+        if not names:
+            raise ValueError("it has no visible sheet")
+        return names[0]
+
+    def _read(self) -> Iterator[Batch]:
+        return map(self.from_rows, _rows(self._sheet))
+
+
+def _named(names: list[str], wanted: str) -> str:
+    choices = {str(place): name for place, name in enumerate(names, 1)}
+    choices |= {name.casefold(): name for name in names}
+    if wanted.casefold() not in choices:
+        raise ValueError(f"--sheet names {wanted!r}, but its sheets are {listed(names)}")
+    return choices[wanted.casefold()]
