@@ -3,22 +3,7 @@
 import importlib as _importlib
 import typing as _typing
 
-from ._backend import backend, config, show_config
-from ._cmake import cmake_dir
-from ._errors import ConvergenceError, FallbackWarning, NotFittedError, ParameterError
-from ._table import Table
 from ._version import __version__
-from .decomposition import PCA, IncrementalPCA, TruncatedSVD, load
-from .linalg import (
-    Moments,
-    correlation,
-    covariance,
-    eigh,
-    eigvalsh,
-    power_iteration,
-    top_eigh,
-    truncated_svd,
-)
 
 __all__ = [
     "PCA",
@@ -49,16 +34,35 @@ __all__ = [
     "truncated_svd",
 ]
 
-_LAZY_MODULES = ("geometry", "lowrank", "markov", "monitoring", "plot")
-
 if _typing.TYPE_CHECKING:
     from . import geometry, lowrank, markov, monitoring
+    from ._backend import backend, config, show_config
+    from ._cmake import cmake_dir
+    from ._errors import ConvergenceError, FallbackWarning, NotFittedError, ParameterError
+    from ._table import Table
+    from .decomposition import PCA, IncrementalPCA, TruncatedSVD, load
+    from .linalg import (
+        Moments,
+        correlation,
+        covariance,
+        eigh,
+        eigvalsh,
+        power_iteration,
+        top_eigh,
+        truncated_svd,
+    )
 else:
+    # A name is imported on first use, so that a program pays only for what it calls.
+    _MODULES = ("decomposition", "geometry", "linalg", "lowrank", "markov", "monitoring", "plot")
+    _HOMES = ("_cmake", "_errors", "_table", "_backend", "linalg", "decomposition")
 
     def __getattr__(name: str) -> object:
-        if name not in _LAZY_MODULES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return _importlib.import_module(f"{__name__}.{name}")
+        if name in _MODULES:
+            return _importlib.import_module(f"{__name__}.{name}")
+        for home in _HOMES if name in __all__ else ():
+            if value := getattr(_importlib.import_module(f"{__name__}.{home}"), name, None):
+                return globals().setdefault(name, value)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

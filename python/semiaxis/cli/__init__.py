@@ -9,13 +9,12 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 
-from .._errors import ConvergenceError
 from .._text import one_line
 from ._arguments import parsed
 
 FAILED, INTERRUPTED, PIPE_CLOSED, TERMINATED = 1, 130, 141, 143
 EXTRA_MODULES = (
-    *("pyarrow", "charset_normalizer", "python_calamine", "xlsxwriter"),
+    *("pyarrow", "bs4", "python_calamine", "xlsxwriter"),
     *("matplotlib", "scipy", "tqdm"),
 )
 LONGEST_MESSAGE = 1000
@@ -59,7 +58,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit.
         return PIPE_CLOSED
-    except (ValueError, OSError, MemoryError, ImportError, ConvergenceError) as error:
+    except (ValueError, OSError, MemoryError, ImportError) as error:
         print(f"semiaxis: error: {one_line(_cause(error), LONGEST_MESSAGE)}", file=sys.stderr)
         return FAILED
     return 0

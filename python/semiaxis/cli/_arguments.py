@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._version import __version__
-from ..decomposition._rank import RULES
 
+RULES = ("auto", "elbow", "parallel", "mle")  # Importing the estimators' would slow --help.
 DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 FORMATS = "a CSV or TSV file (plain or gzip), xlsx, Parquet, .npy or Matrix Market; - is stdin"
 SCORE_FORMATS = ".csv, .tsv, .csv.gz, .xlsx, .parquet or .npy; - is standard output"

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .._backend import config
 from .._inputs import NonFiniteError, as_matrix, dense
 from .._text import counted
 from ..decomposition import PCA, IncrementalPCA
@@ -16,6 +17,9 @@ from .reading import Batch, Dataset
 # Beyond this, rows are held only while they take less room than a stream's own state.
 HELD_BYTES = 1 << 25
 STREAM_BYTES_PER_SQUARE = 100
+
+# With fewer, reading is most of the work, and has the other cores.
+LEAST_THREADED_FEATURES = 200
 
 # Without -k, a table with more components than the first keeps the second.
 MOST_BY_DEFAULT, FEWER_BY_DEFAULT = 1000, 50
@@ -59,7 +63,8 @@ class Fit:
                 room -= batch.values.nbytes + sum(getattr(x, "nbytes", 0) for x in batch.labels)
             while room < 0 and held:
                 self._stream = self._stream or IncrementalPCA(scale=self.scale)
-                self._stream.partial_fit(usable(held.pop(0), False)[1])
+                with config(threads=1 if self.features < LEAST_THREADED_FEATURES else None):
+                    self._stream.partial_fit(usable(held.pop(0), False)[1])
         if held:
             self._held, self._matrix = held, stacked([usable(x, self.fills_gaps)[1] for x in held])
 

@@ -27,8 +27,14 @@ SHEET_ROWS, SHEET_COLUMNS, SHEET_CELL = 1 << 20, 1 << 14, 32_767
 Writer = Callable[[Iterable[Any], list[str], IO[bytes]], None]
 
 
+def _matches(column: Any, pattern: str) -> bool:
+    return bool(compute.any(compute.match_substring_regex(column, pattern)).as_py())
+
+
 def _inert(column: Any) -> Any:
     """An apostrophe makes a spreadsheet take the rest as text."""
+    if not _matches(column, FORMULA):
+        return column
     guarded = compute.replace_substring_regex(column, FORMULA, r"\1'\2")
     return compute.if_else(compute.match_substring_regex(column, SIGNED_NUMBER), column, guarded)
 
@@ -36,8 +42,7 @@ def _inert(column: Any) -> Any:
 def _text_rows(columns: list[Any], delimiter: str) -> Any:
     """Arrow quotes all text or none, so it is asked to only where some cell needs that."""
     texts = [_inert(x) for x in columns if x.type == pyarrow.string()]
-    special = f'["{delimiter}\r\n]'
-    quotes = any(compute.any(compute.match_substring_regex(x, special)).as_py() for x in texts)
+    quotes = any(_matches(text, f'["{delimiter}\r\n]') for text in texts)
     columns = texts + columns[len(texts) :]
     if len(columns) == 1 and columns[0].null_count:  # An empty line would not count as a row.
         columns, quotes = [columns[0].cast("string").fill_null("")], True

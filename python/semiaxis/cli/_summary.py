@@ -30,8 +30,8 @@ def remarks(fit: Fit) -> list[str]:
         share = 1 / float(np.square(sizes / sizes.max()).sum())
         if share >= DOMINANT_SHARE:
             notes.append(
-                f"{one_line(names[sizes.argmax()])} alone carries {percent(share)} of the variance. If "
-                "the columns are in different units, use --scale."
+                f"{one_line(names[sizes.argmax()])} alone carries {percent(share)} of the "
+                "variance. If the columns are in different units, use --scale."
             )
     return notes
 

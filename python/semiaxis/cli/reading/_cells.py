@@ -1,11 +1,8 @@
 """Columns of cells, which may be text, as numbers: CSV, workbooks and Parquet all have them."""
 
-import contextlib
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
-
-import numpy as np
 
 from ..._precision import Array
 from ..._text import listed
@@ -13,9 +10,8 @@ from ._arrow import filled_places
 from ._dataset import Dataset, Wishes
 from ._layout import sample_of
 from ._numbers import Cell, Kind, Spelling, as_text, is_blank, unit_of, written
-from ._roles import assign_roles, is_counter
+from ._roles import assign_roles, find_counters
 
-MOST_COUNTERS = 3
 WATCHED_CELLS = 64  # Of each batch that Arrow has read.
 
 
@@ -39,12 +35,7 @@ class CellDataset(Dataset):
         samples = [sample_of([x for x in cells if not is_blank(x)], len(head)) for cells in head]
         self.units = [*map(unit_of, samples)]
         kinds = [*map(self._kind, samples, self.units)]
-        counters = 0
-        for j in [j for j, kind in enumerate(kinds) if kind != "empty"][:MOST_COUNTERS]:
-            name = header[j] if header else None
-            if kinds[j] != "number" or not is_counter(name, _wholes(head[j])):
-                break
-            counters += 1
+        counters = find_counters(header, kinds, head)
         self.columns = columns = assign_roles(header, kinds, counters, self.wishes)
         cells = (cell for j in columns.variables for cell in samples[j])
         self.spelling.settle_mark(cells, self.wishes.decimal, usual_mark)
@@ -123,12 +114,3 @@ class CellDataset(Dataset):
             except ValueError:
                 raise self._stray_error(position, rows[len(values)], cells[len(values)]) from None
         return values
-
-
-def _wholes(cells: Sequence[Cell]) -> Array:
-    """NaN for text, such as the "Total" under a counter."""
-    values = np.full(len(cells), np.nan)
-    for i, cell in enumerate(cells):
-        with contextlib.suppress(ValueError):
-            values[i] = float(cell.replace(",", ".") if isinstance(cell, str) else cell)
-    return values

@@ -117,7 +117,7 @@ class Delimited(Sheet):
             table = arrow_csv.read_csv(
                 pyarrow.py_buffer(block),
                 arrow_csv.ReadOptions(use_threads=False, **reading),
-                arrow_csv.ParseOptions(self._delimiter),
+                arrow_csv.ParseOptions(delimiter=self._delimiter),
                 arrow_csv.ConvertOptions(
                     null_values=empty, decimal_point=self.spelling.mark, **converting
                 ),

@@ -38,7 +38,7 @@ class Matrix(Dataset):
         require_real(whole, "it")
         if whole.ndim != 2 or 0 in whole.shape:
             raise ValueError(f"it must have rows and columns, but its shape is {whole.shape}")
-        self.columns = assign_roles(None, ["number"] * whole.shape[1], 0, wishes)
+        self.columns = assign_roles(None, ["number"] * whole.shape[1], set(), wishes)
         self._is_whole = self.columns.variables == [*range(whole.shape[1])]
         self.matrix = whole if self._is_whole else None
 

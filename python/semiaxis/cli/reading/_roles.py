@@ -1,5 +1,6 @@
 """Which columns are variables, and which are labels."""
 
+import contextlib
 import difflib
 import re
 import unicodedata
@@ -7,16 +8,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..._precision import Array
 from ..._text import counted, listed
 from ._dataset import Columns, Wishes
-from ._numbers import Kind
+from ._numbers import Cell, Kind
 
-_COUNTER_NAME = re.compile(
-    r"(row|sample|obs|case|record)?[ _.]?(|names?|id|idx|index|no\.?|nr\.?|num|number|#)"
-    r"|unnamed: \d+|\.\.\.1|__index_level_\d+__",
-    re.IGNORECASE,
-)
+_IDENTIFIER = re.compile(r"(?i:(.+[ _.-])?id|row[ _.]?names?|unnamed: \d+|\.\.\.1)|.+[a-z]I[dD]")
+_COUNTER = re.compile(r"(?i)(row|sample|obs|case|record)?[ _.]?(|idx|index|no\.?|nr\.?|number|#)")
+_DATE = re.compile(r"(?i)(.+[ _.-])?(date|datum)([ _.-].+)?")
+DATE_SERIALS = (20_000, 80_000)  # A spreadsheet's days, from 1954 to 2119.
 LEAST_COUNT = 5  # Fewer rows may run 1, 2, 3 by chance.
 
 
@@ -34,14 +33,43 @@ def _distinct(names: Sequence[str]) -> list[str]:
     return [*seen]
 
 
-def is_counter(name: str | None, values: Array) -> bool:
-    """Sorting or filtering a table leaves its counter out of step, but with its name."""
-    values = values[np.isfinite(values)]
-    if not len(values) or (values % 1).any():
+def _is_counter(name: str | None, cells: Sequence[Cell], is_leading: bool, is_spare: bool) -> bool:
+    """Sorting or filtering leaves a counter out of step, but with its name.
+
+    Unless it ``is_spare``, the fit needs it: with x = 1, 2, 3 and one y, both are meant.
+    """
+    is_named = name is not None and bool(_COUNTER.fullmatch(name))
+    is_id, is_date = (bool(name and x.fullmatch(name)) for x in (_IDENTIFIER, _DATE))
+    if not (is_leading or is_named or is_id or is_date):
         return False
-    if name is not None and _COUNTER_NAME.fullmatch(tidy(name)):
-        return 2 * len(np.unique(values)) > len(values)
-    return len(values) >= LEAST_COUNT and bool((np.diff(values) == 1).all())
+    values = np.full(len(cells), np.nan)
+    for i, cell in enumerate(cells):
+        with contextlib.suppress(ValueError):  # Such as the "Total" under it.
+            values[i] = float(cell.replace(",", ".") if isinstance(cell, str) else cell)
+    values = values[np.isfinite(values)]
+    if not len(values):
+        return False
+    if is_date and DATE_SERIALS[0] < values.min() <= values.max() < DATE_SERIALS[1]:
+        return True
+    if (values % 1).any() or not (is_leading or is_named or is_id):
+        return False
+    steps = np.diff(values)
+    if is_id or (is_leading and is_named and (not name or (steps > 0).all())):
+        return True
+    return len(values) >= LEAST_COUNT and (is_named or is_spare) and bool((steps == 1).all())
+
+
+def find_counters(
+    header: Sequence[str] | None, kinds: Sequence[Kind], head: Sequence[Sequence[Cell]]
+) -> set[int]:
+    """The numeric columns that only tell the rows apart."""
+    counters, is_leading, spare = set(), True, kinds.count("number") - 2
+    for j, kind in enumerate(kinds):
+        name = tidy(header[j]) if header else None
+        if kind == "number" and _is_counter(name, head[j], is_leading, spare > len(counters)):
+            counters.add(j)
+        is_leading &= kind == "empty" or j in counters
+    return counters
 
 
 class _Finder:
@@ -83,26 +111,23 @@ class _Finder:
 
 
 def assign_roles(
-    header: Sequence[str] | None, kinds: Sequence[Kind], counters: int, wishes: Wishes
+    header: Sequence[str] | None, kinds: Sequence[Kind], counters: set[int], wishes: Wishes
 ) -> Columns:
-    """So many of the leading numeric columns are ``counters``."""
     given = [*map(tidy, header or [""] * len(kinds))]
     names = _distinct(given)
     finder = _Finder(names)
     colors = finder.positions([] if wishes.color is None else [wishes.color], "--color")[:1]
     asked = {*finder.positions(wishes.labels, "--labels"), *colors}
-    numeric = [j for j, kind in enumerate(kinds) if kind == "number"]
-    if len(numeric) - counters < 2 and counters:  # With x = 1, 2, 3 and one y, both are meant.
-        counters -= not _COUNTER_NAME.fullmatch(given[numeric[counters - 1]] if header else "x")
+    numeric = [j for j, kind in enumerate(kinds) if kind == "number" and j not in counters]
     if wishes.columns:
         variables = finder.positions(wishes.columns, "--columns")
     elif wishes.known is not None and header is not None:
         variables = finder.of_model(wishes.known)
     else:
-        variables = [j for j in numeric[counters:] if j not in asked]
+        variables = [j for j in numeric if j not in asked]
     if not variables:
         raise ValueError(f"it has no column of numbers to use, among {listed(names)}")
-    unused = set(numeric[counters:]) - set(variables) - asked
+    unused = set(numeric) - set(variables) - asked
     nameless = {j for j, kind in enumerate(kinds) if kind == "empty" and not given[j]}
     labels = sorted(set(range(len(names))) - set(variables) - unused - nameless | asked)
     color = labels.index(colors[0]) if colors else None

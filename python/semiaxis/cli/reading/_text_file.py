@@ -4,17 +4,18 @@ import codecs
 import gzip
 import io
 import os
+import re
 import zlib
 from collections.abc import Generator
 from typing import Any
 
-import charset_normalizer
 import numpy as np
+from bs4.dammit import UnicodeDammit
 
 from ... import _progress
 
-# What spreadsheets save in. Other code pages cannot be told from the last by a few names.
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# Tried in order, if there is no byte-order mark. A few names cannot tell other code pages apart.
+ENCODINGS = ["utf-8", "cp1252", "latin-1"]
 PROBE_BYTES = 1 << 20
 FIRST_BLOCK_BYTES = 1 << 17
 FIRST_BLOCK_LINES = 64
@@ -36,19 +37,19 @@ class TextFile:
         self._path, self._is_packed = path, is_packed
         with open(path, "rb") as raw:
             probe = self._guarded(lambda: self._unpacked(raw).read(PROBE_BYTES))
-        if len(probe) == PROBE_BYTES:  # It may end inside a character.
-            probe = probe[: max(probe.rfind(b"\n"), probe.rfind(b"\r")) & ~1 or None]
-            probe = probe.rstrip(bytes(range(128, 256))) if b"\0" not in probe else probe
+        if len(probe) == PROBE_BYTES and b"\0" not in probe:  # It may end inside a character.
+            probe = probe.rstrip(bytes(range(128, 256)))
         if encoding is None:
-            match = charset_normalizer.from_bytes(
-                probe, threshold=10, cp_isolation=ENCODINGS
-            ).best()
-            if match is None or str(match).count("\0") > 1 + len(probe) // 1000:
+            found = UnicodeDammit(probe, user_encodings=ENCODINGS)
+            encoding, start = (
+                found.original_encoding or "utf-8",
+                (found.unicode_markup or "")[:4096],
+            )
+            if len(re.findall("[\0-\x08\x0e-\x19\x80-\x9f]", start)) > 1 + len(start) // 100:
                 raise ValueError(
                     "it is not text, nor a table in a binary format that semiaxis reads (xlsx, "
                     "Parquet, .npy). If it is text, name its encoding with --encoding"
                 )
-            encoding = match.encoding
         self.encoding = codecs.lookup(encoding).name.removesuffix("-sig")
         self._is_ready = self.encoding == "utf-8" and b"\n" in probe
 
@@ -78,8 +79,7 @@ class TextFile:
             part: bytes | str = method(*count)
             return part.encode() if isinstance(part, str) else part
 
-        parts = [read(stream.read, size), read(stream.readline)]
-        parts += [read(stream.readline) for _ in range(least_lines)]
+        parts = [read(stream.read, size), *(read(stream.readline) for _ in range(1 + least_lines))]
         quotes = sum(count_of('"', part) for part in parts)
         while quotes % 2 and parts[-1] and len(parts) < least_lines + LONGEST_CELL_LINES:
             parts.append(read(stream.readline))
