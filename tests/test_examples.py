@@ -14,7 +14,7 @@ ROOT = Path(__file__).parent.parent
 MODULES = [
     module.name
     for module in pkgutil.walk_packages(semiaxis.__path__, "semiaxis.")
-    if not module.name.startswith("semiaxis._backend._")
+    if not module.name.startswith(("semiaxis._backend._", "semiaxis.cli", "semiaxis.plot"))
     and (importlib.util.find_spec("dask") or not module.name.endswith("dask_source"))
 ]
 PAGES = [

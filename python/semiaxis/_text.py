@@ -9,7 +9,8 @@ MOST_LISTED = 30
 def one_line(label: str, longest: int = LONGEST_LABEL) -> str:
     """A control character is spelled out, so that it cannot act on a terminal."""
     text = label if label.isprintable() else "".join(map(_spelled, label))
-    return text if len(text) <= longest else f"{text[: longest - 3]}..."
+    end = longest // 3  # Long names often differ only there.
+    return text if len(text) <= longest else f"{text[: longest - end - 3]}...{text[-end:]}"
 
 
 def _spelled(character: str) -> str:

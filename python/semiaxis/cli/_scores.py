@@ -20,7 +20,7 @@ from .reading import Batch
 from .reading._arrow import number_array, numeric_columns, text_array
 
 # A spreadsheet runs a cell that starts so. Set for another delimiter, it also starts one there.
-FORMULA = r"(^|[;,\t\r\n])([\s\p{Z}\"]*[=+\-@＝＋－＠])"  # noqa: RUF001
+FORMULA = r"(^|[;\t\r\n])(\"?[=+\-@＝＋－＠])"  # noqa: RUF001
 SIGNED_NUMBER = r"^[-+]([0-9]+\.?[0-9]*([eE][-+]?[0-9]+)?)?$"
 SHEET_ROWS, SHEET_COLUMNS, SHEET_CELL = 1 << 20, 1 << 14, 32_767
 

@@ -10,7 +10,7 @@ from .._inputs import MatrixLike, as_choice
 from .._precision import Array
 from ..linalg import PowerResult
 from ..monitoring import Monitor
-from ._style import BESIDE, BLUE, GREEN, INK, ORANGE, RED, flat_axes
+from ._style import BLUE, ORANGE, beside, flat_axes, ink
 
 MOST_MARKED_STEPS = 60
 MOST_CHART_POINTS = 4000
@@ -66,23 +66,23 @@ def control_chart(
     is_both = as_choice(statistic, "statistic", ("both", "t2", "spe")) == "both"
     series = []
     if statistic != "spe":
-        series.append(("T²", monitor.t2(X), monitor.t2_limit_, BLUE))
+        series.append(("T²", monitor.t2(X), monitor.t2_limit_, BLUE, "o"))
     if statistic != "t2":
-        series.append(("SPE", monitor.spe(X), monitor.spe_limit_, GREEN))
+        series.append(("SPE", monitor.spe(X), monitor.spe_limit_, ORANGE, "^"))
     ax, level = flat_axes(ax), 1.0 if is_both else series[0][2]
-    for name, values, limit, colour in series:
+    for name, values, limit, colour, marker in series:
         if is_both and not limit:  # The components leave nothing for it to measure.
             continue
         rows = _extremes(values)
         shown, is_alarm = values[rows] / (limit if is_both else 1), values[rows] > limit
         label = f"{name}: {np.count_nonzero(values > limit):,} over"
         ax.plot(rows, shown, color=colour, linewidth=0.8, label=label)
-        ax.plot(rows[is_alarm], shown[is_alarm], ".", color=RED, markersize=3, gid="alarms")
+        ax.plot(rows[is_alarm], shown[is_alarm], marker, color=colour, markersize=3, gid="alarms")
     label = f"{100 * monitor.confidence:g}% limit"
-    ax.axhline(level, color=INK, linestyle="--", linewidth=1, label=label)
+    ax.axhline(level, color=ink(), linestyle="--", linewidth=1, label=label)
     if is_both:
         ax.set_yscale("log")
         ax.set_ylim(bottom=max(ax.get_ylim()[0], 1e-3))
     ax.set(xlabel="Row", ylabel="Statistic / its limit" if is_both else series[0][0])
-    ax.legend(fontsize="small", **BESIDE)
+    ax.legend(fontsize="small", **beside(ax))
     return ax

@@ -40,13 +40,14 @@ def _draw_tiles(
     height, width = tiles.shape[1:3]
     gap, caption = GAP * max(height, width), CAPTION * max(height, width)
     down = height + (caption if len(captions) > columns else gap)
+    size = min(8.5, 50 / columns)
     for place, tile in enumerate(tiles.clip(0, 1)):
         left, top = place % columns * (width + gap), place // columns * down
         extent = (left, left + width, top + height, top)
         ax.imshow(tile, cmap=colours, vmin=0, vmax=1, extent=extent)
         if place < len(captions):
             middle = left + width / 2
-            ax.text(middle, top - gap / 3, captions[place], ha="center", va="bottom", size="small")
+            ax.text(middle, top - gap / 3, captions[place], ha="center", va="bottom", size=size)
     bottom = (len(tiles) - 1) // columns * down + height
     ax.set(xlim=(0, columns * (width + gap) - gap), ylim=(bottom, -caption))
     ax.set_axis_off()
@@ -105,6 +106,8 @@ def reconstructions(
     given: Any = X
     if not is_frame(given) and np.ndim(given) == 1:
         given = np.asarray(given)[None]
+    if len(np.shape(given)) != 2:
+        raise ValueError(f"X must be rows of {features} features; got shape {np.shape(given)}")
     given = (given.tocsr() if hasattr(given, "tocsr") else given)[:MOST_ROWS]
     rows, scores = dense(as_matrix(given, missing=True)), np.asarray(plain.transform(given))
     rebuilt = [plain.inverse_transform(scores * (np.arange(have) < count)) for count in counts]

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from .._inputs import as_choice, as_integer
 from ..decomposition._reading import TITLES, Kind
 from ._model import chosen_components, component_title, components_of, feature_names
-from ._style import BLUE, GREY, INK, RED, VERBATIM, flat_axes
+from ._style import BLUE, GREY, RED, VERBATIM, flat_axes
 
 DEFAULT_COMPONENTS = 6
 MOST_NUMBERS = 240
@@ -58,12 +58,12 @@ def loadings(
         style: dict[str, Any] = {"cmap": "RdBu_r" if is_signed else "Reds", "aspect": "auto"}
         image = ax.imshow(values, vmin=-peak * is_signed, vmax=peak, interpolation="none", **style)
         ax.figure.colorbar(image, ax=ax)
-        ax.set_xticks(range(len(chosen)), titles, fontsize="small")
+        ax.set_xticks(range(len(chosen)), titles, fontsize="small", rotation=90 * (len(chosen) > 8))
         ax.tick_params(length=0)
         ax.spines[:].set_visible(False)
         for (i, j), value in np.ndenumerate(values if values.size <= MOST_NUMBERS else []):
             text = format(float(value), "z.2f" if 0.1 <= peak < 100 else "z.2g")
-            colour = "white" if abs(value) > 0.6 * peak else INK
+            colour = "white" if abs(value) > 0.6 * peak else "black"
             ax.text(j, i, text, color=colour, ha="center", va="center", fontsize="x-small")
     ax.set_yticks(places, [texts[j] for j in shown], fontsize="small", **VERBATIM)
     part = f"\n{len(shown)} of {len(texts):,} features" if len(shown) < len(texts) else ""

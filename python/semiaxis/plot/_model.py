@@ -13,10 +13,11 @@ from .._text import one_line, percent
 
 
 def components_of(model: Any) -> Array:
-    if not hasattr(model, "transform"):
-        raise TypeError(f"model must be a fitted PCA; got {type(model).__name__}")
-    if not hasattr(model, "components_"):
-        raise not_fitted_error(f"this {type(model).__name__} is not fitted yet; call fit first")
+    if not all(hasattr(model, name) for name in ("components_", "explained_variance_ratio_")):
+        kind = type(model).__name__
+        if hasattr(model, "n_components") and not hasattr(model, "n_features_in_"):
+            raise not_fitted_error(f"this {kind} is not fitted yet; call fit first")
+        raise TypeError(f"model must be a fitted PCA, IncrementalPCA or TruncatedSVD; got {kind}")
     return np.asarray(model.components_)
 
 

@@ -13,7 +13,7 @@ from .._precision import Array
 from .._quantiles import as_confidence
 from .._text import one_line
 from ._cloud import draw_by_value, draw_points
-from ._groups import as_row_values
+from ._groups import as_row_values, categories_of
 from ._labels import Labels
 from ._model import (
     chosen_components,
@@ -22,11 +22,12 @@ from ._model import (
     feature_names,
     plain_scores,
 )
-from ._style import FAINT, INK, draw_arrows, flat_axes
+from ._style import FAINT, draw_arrows, equal_scales, flat_axes, ink
 
 MOST_ROW_LABELS = 60
 ARROW_REACH = 0.8  # Of the scores'.
-PLATE = {"boxstyle": "round,pad=0.08", "facecolor": "white", "alpha": 0.75, "linewidth": 0}
+SHORTEST_ARROW = 0.01  # Of the longest.
+PLATE = {"boxstyle": "round,pad=0.08", "alpha": 0.75, "linewidth": 0}
 
 
 class _Plane:
@@ -59,7 +60,8 @@ class _Plane:
             draw_points(self.ax, points)
         else:
             name = getattr(groups, "name", None)
-            draw_by_value(self.ax, points, values, one_line(str(name)) if name else None, level)
+            title = one_line(str(name)) if name else None
+            draw_by_value(self.ax, points, values, categories_of(groups), title, level)
         self.ax.set(xlabel=titles[0], ylabel=titles[1])
         self.notes = Labels(self.ax)
 
@@ -70,7 +72,7 @@ class _Plane:
             distances = np.square(scores / np.where(reach > 0, reach, 1)).sum(axis=1)
             shown = np.argsort(-distances, kind="stable")[:MOST_ROW_LABELS]
             texts = [one_line(str(label)) for label in self._labels[shown]]
-            self.notes.add(self.points[shown], texts, color="#555555", fontsize="x-small")
+            self.notes.add(self.points[shown], texts, alpha=0.7, fontsize="x-small")
 
 
 def scores(
@@ -89,8 +91,8 @@ def scores(
     ----------
     model : fitted PCA, IncrementalPCA or TruncatedSVD
     groups : array_like with an entry for each row, optional
-        The 20 largest groups get a colour, a marker and an ellipse. Numbers with more distinct
-        values than that get a colour bar.
+        The 20 largest groups (10 in a density) get a colour, a marker and an ellipse. Numbers and
+        dates with over 20 distinct values get a colour bar, unless they are categorical.
     labels : array_like with an entry for each row, optional
         Shown for the 60 outermost rows, as far as there is room.
     components : pair of int
@@ -128,20 +130,27 @@ def biplot(
     names : sequence of str, optional
         Of the features. By default, those of the data frame that the model was fitted on.
     most : int
-        Only so many of the longest arrows are drawn.
+        Only so many of the longest arrows are drawn, and none under a hundredth of the first.
     """
     chosen, texts = chosen_components(model, components, 2), feature_names(model, names)
     if len(chosen) != 2:
         raise ValueError(f"a biplot needs two components; got {len(chosen)}")
     arrows = components_of(model)[chosen].T.astype(np.float64)
-    longest = np.argsort(-np.hypot(*arrows.T), kind="stable")[: as_integer(most, "most", 1)]
+    lengths = np.hypot(*arrows.T)
+    longest = np.argsort(-lengths, kind="stable")[: as_integer(most, "most", 1)]
+    longest = longest[lengths[longest] >= SHORTEST_ARROW * lengths.max()]
     plane = _Plane(model, X, groups, labels, chosen, confidence, ax)
     ax, tips = plane.ax, arrows[longest] * _stretch(arrows, plane.points)
-    draw_arrows(ax, tips, INK, 1.0)
+    draw_arrows(ax, tips, ink(), 1.0)
     ax.update_datalim(1.25 * tips)
     ax.autoscale_view()
-    ax.set_aspect("equal", adjustable="datalim")
-    plane.notes.add(tips, [texts[j] for j in longest], arrows=True, color=INK, bbox=PLATE)
+    equal_scales(ax)
+    plane.notes.add(
+        tips,
+        [texts[j] for j in longest],
+        arrows=True,
+        bbox=PLATE | {"facecolor": ax.get_facecolor()},
+    )
     plane.label_rows()
     if len(longest) < len(arrows):
         note = f"The {len(longest)} longest of {len(arrows):,} arrows"

@@ -14,7 +14,7 @@ from .._precision import Array
 from .._text import one_line
 from ..geometry import Ellipsoid, Quadric
 from ._cloud import draw_points
-from ._style import BLUE, COLOURS, GREY, INK, SKY, VERBATIM, flat_axes, solid_axes
+from ._style import BLUE, COLOURS, GREY, SKY, VERBATIM, equal_scales, flat_axes, ink, solid_axes
 from ._surfaces import conic_curves, natural_reach, quadric_sheets
 
 MOST_SOLID_POINTS = 5000
@@ -23,14 +23,16 @@ THINNEST_SIDE = 0.3  # Of the longest: a thinner box has no room for its ticks.
 
 
 def _fitted(
-    shape: Ellipsoid | MatrixLike, confidence: float, dimensions: int
+    shape: Ellipsoid | MatrixLike, confidence: float | None, dimensions: int
 ) -> tuple[Ellipsoid, Array | None, list[str]]:
     """With the rows that it was fitted to, and the names of the axes."""
     if isinstance(shape, Ellipsoid):
+        if confidence not in (None, shape.confidence):
+            raise ParameterError(f"this Ellipsoid has its own confidence, {shape.confidence}")
         fitted, points, names = shape, None, shape._names
     else:
         points, names = dense(as_matrix(shape)), column_names(shape)
-        fitted = Ellipsoid.fit(points, confidence)
+        fitted = Ellipsoid.fit(points, 0.95 if confidence is None else confidence)
     if len(fitted.center) != dimensions:
         raise ValueError(
             f"this figure needs {dimensions} dimensions, not {len(fitted.center)}; "
@@ -42,10 +44,12 @@ def _fitted(
 def _finish(ax: Any, names: list[str], title: str) -> Any:
     """Gives every axis the same scale."""
     for letter, name in zip("xyz", names, strict=False):
-        getattr(ax, f"set_{letter}label")(name, **VERBATIM)
+        getattr(ax, f"set_{letter}label")(
+            name, labelpad=10 if ax.name == "3d" else None, **VERBATIM
+        )
     ax.set_title(title, fontsize="medium")
     if ax.name != "3d":
-        ax.set_aspect("equal", adjustable="datalim")
+        equal_scales(ax)
         return ax
     limits = np.vstack([ax.xy_dataLim.intervalx, ax.xy_dataLim.intervaly, ax.zz_dataLim.intervalx])
     limits = limits if np.isfinite(limits).all() else np.tile([-1.0, 1.0], (3, 1))
@@ -73,7 +77,7 @@ def _draw_sheet(ax: Any, sheet: Array, opacity: float) -> None:
 
 def ellipse(
     shape: Ellipsoid | MatrixLike,
-    confidence: float = 0.95,
+    confidence: float | None = None,
     *,
     color: Any = BLUE,
     ax: Axes | None = None,
@@ -81,26 +85,28 @@ def ellipse(
     """A confidence ellipse and its semi-axes.
 
     ``shape`` is an `Ellipsoid` in 2-D, or rows of two columns. Those are drawn too, with the
-    ellipse that holds the share ``confidence``.
+    ellipse that holds the share ``confidence``, by default 0.95.
     """
     fitted, points, names = _fitted(shape, confidence, 2)
     ax = flat_axes(ax)
     if points is not None:
         draw_points(ax, points.astype(np.float64), to_rgba_array(color))
     ax.fill(*fitted.surface(257).T, facecolor=to_rgba(color, 0.1), edgecolor=color, linewidth=1.5)
-    _draw_semi_axes(ax, fitted, (INK, INK))
+    _draw_semi_axes(ax, fitted, (ink(), ink()))
     _finish(ax, names, f"{100 * fitted.confidence:g}% ellipse")
     return ax
 
 
-def ellipsoid(shape: Ellipsoid | MatrixLike, confidence: float = 0.95, *, ax: Any = None) -> Any:
+def ellipsoid(
+    shape: Ellipsoid | MatrixLike, confidence: float | None = None, *, ax: Any = None
+) -> Any:
     """As `ellipse`, in 3-D. Of more than 5,000 rows, an even sample is drawn."""
     fitted, points, names = _fitted(shape, confidence, 3)
     ax = solid_axes(ax)
     _draw_sheet(ax, fitted.surface(GRID).reshape(GRID, GRID, 3).astype(np.float64), 0.2)
     if points is not None:
         shown = points[:: math.ceil(len(points) / MOST_SOLID_POINTS)]
-        ax.plot(*shown.T, ".", color=INK, markersize=2.5, alpha=0.5)
+        ax.plot(*shown.T, ".", color=ink(), markersize=2.5, alpha=0.5)
     _draw_semi_axes(ax, fitted, COLOURS[1:4])
     return _finish(ax, names, f"{100 * fitted.confidence:g}% ellipsoid")
 

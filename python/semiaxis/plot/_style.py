@@ -3,24 +3,29 @@
 from collections.abc import Sequence
 from typing import Any
 
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 
 from .._precision import Array
 
-# Okabe and Ito's palette without its pale yellow, and Petroff's of ten. Both are colour-blind safe.
-COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
+# Okabe and Ito's palette (no yellow, grey for black), and Petroff's. Both are colour-blind safe.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#666666")
 MORE_COLOURS = (
     *("#3F90DA", "#FFA90E", "#BD1F01", "#94A4A2", "#832DB6"),
     *("#A96B59", "#E76300", "#B9AC70", "#717581", "#92DADD"),
 )
 BLUE, ORANGE, GREEN, PURPLE, SKY, RED, _ = COLOURS
-INK, GREY, FAINT = "#222222", "#8A8A8A", "#DADADA"
+GREY, FAINT = "#8A8A8A", "#DADADA"
 
 # For users' text, in which a dollar sign is a dollar sign.
 VERBATIM: dict[str, Any] = {"parse_math": False, "usetex": False}
-BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "frameon": False}
+
+
+def ink() -> Any:
+    """The colour of text, which a dark style changes."""
+    return rcParams["text.color"]
 
 
 def _new_axes(projection: str | None) -> Any:
@@ -48,9 +53,23 @@ def unboxed(ax: Axes) -> Axes:
     return ax
 
 
+def beside(ax: Axes) -> dict[str, Any]:
+    """Where a legend goes: outside the axes, if the figure will make room for it."""
+    if ax.figure.figure.get_layout_engine() is None:
+        return {"loc": "best"}
+    return {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "frameon": False}
+
+
+def equal_scales(ax: Axes) -> None:
+    is_shared = any(
+        len(x.get_siblings(ax)) > 1 for x in (ax.get_shared_x_axes(), ax.get_shared_y_axes())
+    )
+    ax.set_aspect("equal", adjustable="box" if is_shared else "datalim")
+
+
 def add_legend(ax: Axes, handles: Sequence[Any], labels: Sequence[str], **style: Any) -> Legend:
     """The labels are set afterwards, since Matplotlib hides one that starts with an underscore."""
-    legend = ax.legend(handles, [""] * len(handles), **{"fontsize": "small", **style})
+    legend = ax.legend(handles, [""] * len(handles), fontsize="small", **beside(ax), **style)
     for text, label in zip(legend.get_texts(), labels, strict=True):
         text.set(text=label, **VERBATIM)
     legend.get_title().set(**VERBATIM)

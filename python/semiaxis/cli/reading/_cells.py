@@ -39,6 +39,8 @@ class CellDataset(Dataset):
         self.columns = columns = assign_roles(header, kinds, counters, self.wishes)
         cells = (cell for j in columns.variables for cell in samples[j])
         self.spelling.settle_mark(cells, self.wishes.decimal, usual_mark)
+        guessed = () if self.wishes.decimal else columns.variables
+        self._doubted = {j for j in guessed if self.spelling.doubts_thousands(samples[j])}
         is_told = self.wishes.columns or (self.wishes.known is not None and header)
         others = () if is_told else set(range(len(head))) - set(columns.variables)
         self._seen: dict[int, Counter[Kind]] = {
@@ -89,15 +91,18 @@ class CellDataset(Dataset):
         if names := self.columns.named([j for j in empty if j in self.columns.labels]):
             self.notes["empty"] = f"There are no values in: {listed(names)}."
 
+    def _row_advice(self, row: int) -> str:
+        return ""
+
     def _stray_error(self, position: int, row: int, cell: Cell) -> ValueError:
         text, name, unit = as_text(cell).strip(), self.columns.names[position], self.units[position]
         parts = written(text)
         if parts and parts.unit == unit and parts.marks():
-            advice = f"The decimal mark was taken to be {self.spelling.mark!r}; --decimal sets it"
+            advice = f"The decimal mark seems to be {self.spelling.mark!r}; --decimal settles it"
         else:
             advice = (
-                "Correct it, have it read as an empty cell with --na, or make the column a label "
-                "with --labels"
+                "Correct it, read it as an empty cell with --na, or make the column a label with "
+                "--labels" + self._row_advice(row)
             )
         in_unit = f" in {unit}" if unit else ""
         return ValueError(
@@ -110,7 +115,7 @@ class CellDataset(Dataset):
         if values is None:
             values = []
             try:
-                values.extend(value(cell, unit) for cell in cells)
+                values.extend(value(cell, unit, position in self._doubted) for cell in cells)
             except ValueError:
                 raise self._stray_error(position, rows[len(values)], cells[len(values)]) from None
         return values

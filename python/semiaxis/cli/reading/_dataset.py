@@ -15,7 +15,7 @@ class Wishes(NamedTuple):
     columns: Sequence[str] | None = None
     labels: Sequence[str] | None = None
     color: str | None = None
-    header: int | None = None
+    header: int | None = None  # 0 if there is none.
     skip_rows: Sequence[range] | None = None
     delimiter: str | None = None
     decimal: str | None = None

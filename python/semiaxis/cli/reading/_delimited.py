@@ -22,7 +22,7 @@ from ..._precision import Array
 from ._arrow import numeric_columns
 from ._dataset import Batch, Wishes
 from ._layout import Row, sample_of
-from ._numbers import EMPTY, Spelling
+from ._numbers import EMPTY, written
 from ._sheet import Sheet
 from ._text_file import TextFile, count_of
 
@@ -32,12 +32,13 @@ CACHED_BYTES = 1 << 18  # Arrow is quickest on pieces that stay in the cache.
 LONGEST_CELL = 1 << 30
 
 
-def _split(text: str, delimiter: str) -> Iterator[list[str]]:
+def _split(text: str, delimiter: str, strict: bool = False) -> Iterator[list[str]]:
     csv.field_size_limit(LONGEST_CELL)
-    return csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    lines = io.StringIO(text, newline=None)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def _delimiter_of(text: str, spelling: Spelling) -> str:
+def _delimiter_of(text: str) -> str:
     """The one that leaves the most digits in cells that are numbers, in rows of one width."""
     if declared := re.match(r'"?sep=(.)"?\s*\n', text):
         return declared[1]
@@ -48,8 +49,14 @@ def _delimiter_of(text: str, spelling: Spelling) -> str:
         widths: collections.Counter[int] = collections.Counter()
         for line in (line for line in sample if delimiter in line):
             cells = next(_split(line.strip(" "), delimiter), [])
-            numbers = (x for x in cells if spelling.kind(x) == "number" and len(cells) > 1)
-            widths[len(cells)] += sum(map(str.isdigit, "".join(numbers)))
+            numbers = {x: parts for x in cells if (parts := written(x)) and parts.marks()}
+            words = "".join(x for x in cells if x not in numbers)
+            # Spaces are common inside cells, so they count only if nothing else is left.
+            is_split = len(cells) > 1 and (delimiter != " " or not re.search("[,;\t|]", words))
+            if is_split and (delimiter != " " or len(numbers) > 1):
+                widths[len(cells)] += sum(
+                    map(str.isdigit, "".join(x for x in cells if x in numbers))
+                )
         return max(widths.values(), default=0)
 
     scores = {delimiter: digits_read(delimiter) for delimiter in DELIMITERS}
@@ -67,7 +74,7 @@ class Delimited(Sheet):
         self._file = TextFile(path, is_packed, wishes.encoding)
         with contextlib.closing(self._file.blocks()) as blocks:
             text = self._decoded(next(blocks), 1)
-        self._delimiter = wishes.delimiter or _delimiter_of(text, self.spelling)
+        self._delimiter = wishes.delimiter or _delimiter_of(text)
         if self._delimiter != "," and not wishes.delimiter and self._delimiter in DELIMITERS:
             self.notes["delimiter"] = f"The cells are separated by {DELIMITERS[self._delimiter]}."
         if not self._file.encoding.startswith("utf") and not wishes.encoding:
@@ -93,6 +100,8 @@ class Delimited(Sheet):
         rows: list[Any] = [*enumerate(_split(text, self._delimiter), first)]
         if '"' not in text or len(rows) == text.count("\n") + (not text.endswith("\n")):
             return rows
+        with contextlib.suppress(csv.Error):
+            return [*enumerate(_split(text, self._delimiter, strict=True), first)]  # type: ignore[list-item]
         for number, cells in rows:
             for line in (x for cell in cells for x in cell.split("\n")[1:]):
                 parts = line.split(self._delimiter)

@@ -1,14 +1,15 @@
 """Where the table is among the first rows of a file: its width, its names and its first row."""
 
-import itertools
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from ..._precision import Array
+from ._dataset import Wishes
 from ._numbers import Cell, Kind, Spelling, as_text, is_blank, written
+from ._numeric_header import are_names, stepping
 
 Item = TypeVar("Item")
 Row: TypeAlias = tuple[int, list[Cell]]  # With its number.
@@ -16,9 +17,12 @@ Row: TypeAlias = tuple[int, list[Cell]]  # With its number.
 SAMPLED_CELLS = 6000
 LEAST_SAMPLE = 12
 
-# A row of numbers that are evenly stepped over so many columns is no accident.
-LONG_RUN = 5
-OUTLYING = 2  # Times the range of the other rows.
+_UNIT = (
+    r"[kcmnµμudhMG]?(?:m|g|s|[lL]|Hz|Pa|[VWJNAK]|mol|bar|Wh|cal)[23²³]?|°?[CF]|°|%|h|min|t|ppm|ppb"
+)
+_UNITS = re.compile(
+    rf"[(\[].*[)\]]|(?:{_UNIT})(?:/(?:{_UNIT}))*|(?i:units?|years?|days?|counts?|usd|eur|[$€£])"
+)
 
 
 class Layout(NamedTuple):
@@ -43,30 +47,16 @@ def _approximate(cell: Cell) -> float:
     return spelling.value(cell, parts.unit)
 
 
-def _stepping(values: Array) -> tuple[bool, bool]:
-    """Whether they are in strict order, and whether by even steps too."""
-    steps = np.diff(values)
-    is_ordered = bool(len(steps) and ((steps > 0).all() or (steps < 0).all()))
-    return is_ordered, is_ordered and bool(np.ptp(steps) <= 0.02 * abs(steps[0]))
-
-
-def _stands_apart(top: Array, below: Array) -> bool:
-    """Whether most values are far from those under them, or are whole over fractions."""
-    if len(below) < 3:
-        return False
-    low, high = np.fmin.reduce(below), np.fmax.reduce(below)
-    is_far = np.fmax(low - top, top - high) > OUTLYING * (high - low)
-    is_whole = not (top % 1).any() and np.mean(below % 1 == 0) < 0.02 * np.mean(np.isfinite(below))
-    return bool(is_whole or is_far.mean() > 0.5)
-
-
 class _Shape:
     """The width and the numeric columns that most of the rows have."""
 
     def __init__(self, rows: Sequence[Row], spelling: Spelling) -> None:
-        self.rows, self._spelling = rows, spelling
+        self.rows, self._spelling, self._any_unit = rows, spelling, False
         sample = sample_of(rows, len(rows[len(rows) // 2][1]))
         kinds = [[*map(spelling.kind, cells)] for _, cells in sample]
+        if not any("number" in row for row in kinds):  # Every number may have a unit.
+            self._any_unit = True
+            kinds = [[*map(self._kind, cells)] for _, cells in sample]
         widths: Counter[int] = Counter()
         for row in kinds:
             widths[len(row)] += row.count("number")
@@ -81,6 +71,10 @@ class _Shape:
             raise ValueError("it has no column of numbers" + " under its header" * (len(rows) == 1))
         self._ends_blank = all(row[-1] == "empty" for row in typical)
 
+    def _kind(self, cell: Cell) -> Kind:
+        parts = written(cell) if self._any_unit and isinstance(cell, str) else None
+        return self._spelling.kind(cell, parts.unit if parts else "")
+
     def aligned(self, cells: list[Cell]) -> list[Cell]:
         """R gives its column of row names no name, and NumPy starts its header with a hash."""
         if len(cells) > self.width and cells[0] == "#":
@@ -94,9 +88,7 @@ class _Shape:
         if len(cells) < self.width - 1:
             return Counter()
         cells = self.aligned(cells)
-        return Counter(
-            self._spelling.kind(cells[j]) for j in self.numeric if not is_blank(cells[j])
-        )
+        return Counter(self._kind(cells[j]) for j in self.numeric if not is_blank(cells[j]))
 
     def is_full(self, count: int) -> bool:
         return 2 * count > len(self.numeric)
@@ -104,84 +96,82 @@ class _Shape:
     def is_data(self, row: Row) -> bool:
         return len(row[1]) >= self.width and self.counts(row[1])["number"] > 0
 
-    def is_subheading(self, cells: list[Cell]) -> bool:
-        """Such as units. A row of data would have a number or a label."""
-        cells, numeric, counts = self.aligned(cells), set(self.numeric), self.counts(cells)
-        is_unlabelled = all(is_blank(x) for j, x in enumerate(cells) if j not in numeric)
-        is_word = not any(as_text(cells[j]).lstrip().startswith(("<", ">", "#")) for j in numeric)
-        return bool(counts["text"]) and not counts["number"] and is_unlabelled and is_word
-
-    def are_names(self, index: int) -> bool:
-        """For a row with numbers in it, which may be years, wavelengths or pandas's 0, 1, 2."""
-        number, cells = self.rows[index]
-        has_text, cells = bool(self.counts(cells)["text"]), self.aligned(cells)
-        later = [
-            x for _, x in sample_of(self.rows[index + 1 :], self.width) if len(x) == self.width
-        ]
+    def has_names(self, index: int) -> bool:
+        """For a row with numbers in it."""
+        has_text = bool(self.counts(self.rows[index][1])["text"])
+        cells = self.aligned(self.rows[index][1])
+        later = [x for _, x in sample_of(self.rows[index + 1 :], self.width)]
+        later = [row for row in later if len(row) == self.width]
         firsts = [row[0] for row in later]
-        has_corner = is_blank(cells[0]) and bool(later) and not any(map(is_blank, firsts))
-        if has_corner and not has_text and (0 not in self.numeric or _is_count(firsts)):
-            return True
-        kept = [j for j in self.numeric if self._spelling.kind(cells[j]) == "number"]
+        has_corner = is_blank(cells[0]) and not any(map(is_blank, firsts)) and not has_text
+        if has_corner and 0 in self.numeric:
+            counter = np.array([*map(_approximate, firsts)])
+            has_corner = len(counter) > 2 and not (counter % 1).any() and stepping(counter)[0]
+        kept = [j for j in self.numeric if self._kind(cells[j]) == "number"]
         values = np.array([[_approximate(row[j]) for j in kept] for row in (cells, *later)])
-        with np.errstate(all="ignore"):
-            is_ordered, is_even = _stepping(values[0])
-            is_apart = is_ordered and _stands_apart(values[0], values[1:])
-            is_lone_run = len(kept) >= LONG_RUN and bool(later) and not _stepping(values[1])[1]
-        if is_even and len(kept) > 2 and (is_apart or is_lone_run):
-            return True
-        if is_even and is_apart and values[0].tolist() == [0, 1]:
-            return True
-        if has_text or (is_apart and (len(kept) > 2 or abs(np.diff(values[0])[0]) == 1)):
-            shown = ", ".join(map(as_text, cells[:6])) + ", ..." * (self.width > 6)
+        verdict = are_names(values[0], values[1:], has_corner)
+        if verdict is None or (has_text and not verdict):
+            number = self.rows[index][0]
             raise ValueError(
-                f"row {number} ({shown}) could be the names of the columns or a row of data; "
-                f"say which with --header {number} or --header none"
+                f"row {number} ({_shown(cells)}) could be the names of the columns or a row of "
+                f"data; say which with --header {number} or --header none"
             )
-        return False
+        return verdict
 
 
-def _is_count(cells: list[Cell]) -> bool:
-    values = np.array([*map(_approximate, cells)])
-    return len(cells) > 2 and not (values % 1).any() and _stepping(values)[0]
+def _shown(cells: list[Cell]) -> str:
+    return ", ".join(map(as_text, cells[:6])) + ", ..." * (len(cells) > 6)
 
 
-def _header_index(shape: _Shape) -> int | None:
-    """Of the rows of text just above the numbers, the one with the most distinct cells."""
-    headings: list[int] = []
-    for index, (number, cells) in enumerate(shape.rows):
+def _is_units(cells: list[Cell]) -> bool:
+    return all(is_blank(cell) or _UNITS.fullmatch(as_text(cell).strip()) for cell in cells)
+
+
+def _header_index(shape: _Shape, known: Sequence[str] | None) -> int | None:
+    """Of the rows of text above the numbers, the last one with the most distinct cells."""
+    sizes: dict[int, int] = {}
+    for index, (_, cells) in enumerate(shape.rows):
         counts = shape.counts(cells)
         if not shape.is_full(counts.total()):
             continue
-        if counts["text"] > counts["number"]:
-            is_adjacent = headings and shape.rows[headings[-1]][0] == number - 1
-            headings = [*headings, index] if is_adjacent else [index]
-        elif counts["number"] and not headings:
-            return index if shape.are_names(index) else None
+        if known and {*known} <= {as_text(cell).strip() for cell in cells}:
+            return index
+        if counts["number"] and sizes and index - 1 in sizes:
+            break
+        is_measured = any(_approximate(cell) % 1 > 0 for cell in cells)
+        if counts["text"] > counts["number"] and not is_measured:
+            if not (sizes and _is_units(cells)):
+                sizes[index] = len({cell for cell in cells if not is_blank(cell)})
+        elif counts["number"] and not sizes:
+            return index if shape.has_names(index) else None
         elif counts["number"]:
             break
+    if not sizes:
+        return None
+    best = max(reversed(sizes), key=sizes.__getitem__)
+    (above, cells), number = shape.rows[best - 1], shape.rows[best][0]
+    if sizes.get(best - 1) == sizes[best] and above == number - 1:
+        raise ValueError(
+            f"row {above} ({_shown(cells)}) or row {number} ({_shown(shape.rows[best][1])}) could "
+            f"be the names of the columns; use --header {number}, or --skip-rows {number}"
+        )
+    return best
 
-    def distinct(index: int) -> int:
-        return len({cell for cell in shape.rows[index][1] if not is_blank(cell)})
 
-    return max(headings, key=distinct, default=None)
-
-
-def find_layout(head: Sequence[Row], header: int | None, spelling: Spelling) -> Layout:
-    """``header`` is the number of the row of names, or 0 if there is none."""
-    rows = [row for row in head if not all(map(is_blank, row[1]))]
+def find_layout(head: Sequence[Row], wishes: Wishes, spelling: Spelling) -> Layout:
+    rows, header = [row for row in head if not all(map(is_blank, row[1]))], wishes.header
     if not rows:
         raise ValueError("it is empty")
     if header and header not in dict(rows):
         raise ValueError(f"--header {header} names a row that is blank, or not near the top")
     rows = [row for row in rows if row[0] >= (header or 0)]
     shape = _Shape(rows[bool(header) :] or rows, spelling)
-    index = _header_index(shape) if header is None else 0 if header else None
+    index = _header_index(shape, wishes.known) if header is None else 0 if header else None
     if index is None:
         return Layout(shape.width, None, next(filter(shape.is_data, rows), rows[0])[0])
     names = [*map(as_text, shape.aligned(rows[index][1]))]
     names[0] = names[0].removeprefix("# ")
     while len(names) > shape.width and is_blank(names[-1]):
         names.pop()
-    below = itertools.takewhile(lambda row: shape.is_subheading(row[1]), rows[index + 1 :][:1])
-    return Layout(len(names), names, max(row[0] for row in (rows[index], *below)) + 1)
+    has_units = index + 1 < len(rows) and _is_units(rows[index + 1][1])
+    return Layout(len(names), names, rows[index + has_units][0] + 1)

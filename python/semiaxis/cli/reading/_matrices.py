@@ -1,6 +1,8 @@
 """Files that hold one matrix of numbers: .npy and Matrix Market."""
 
+import re
 from collections.abc import Iterator
+from io import BytesIO
 from typing import Any
 
 import numpy as np
@@ -21,11 +23,25 @@ def _npy(path: str) -> Any:
         return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
 
 
+def _require_plain_entries(text: bytes) -> None:
+    """SciPy ignores the rest of a line, and so would read 4,5 as 4."""
+    header = re.match(rb"(\s*%.*\n)*", text)
+    start = header.end() if header else 0
+    is_whole = b"integer" in text[: text.find(b"\n")].lower()
+    allowed = b"0123456789+- \t\r\n" + (b"" if is_whole else b".eEnNaAiIfF")
+    if strays := text[start:].translate(None, allowed):
+        line = text.count(b"\n", 0, text.index(strays[:1], start)) + 1
+        raise ValueError(f"line {line} has {strays[:1].decode('latin-1')!r} among its numbers")
+
+
 def _matrix_market(path: str) -> Any:
     from scipy import io, sparse
 
     with as_damage("Matrix Market"):
-        matrix = io.mmread(path)
+        with open(path, "rb") as file:
+            text = file.read()
+        _require_plain_entries(text)
+        matrix = io.mmread(BytesIO(text + b"\n"))  # SciPy crashes without the last line end.
     if matrix.shape[0] > MOST_SIDE or matrix.shape[1] > MOST_SIDE // 16:
         raise ValueError(f"its shape, {matrix.shape}, is too large for the command line")
     return sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix

@@ -22,10 +22,11 @@ MOST_LEVELS = 6
 
 _FORM = re.compile(
     rf"(?P<sign>[-+(]?) ?(?P<before>[{CURRENCIES}]?) ?(?P<inner>[-(]?)"
-    r"(?P<digits>[.,]?[0-9](?:[0-9.,]|[' ](?=[0-9]))*)(?P<power>[eE][-+]?[0-9]+)?"
-    rf" ?(?P<after>[%{CURRENCIES}]|(?:°|[^\W\d_])[\w/°]{{0,5}})?(?P<end>[-)]?)"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,]|[' ](?=[0-9]))*)(?P<power>(?:[eE][-+]?|D[-+])[0-9]+)?"
+    rf" ?(?P<after>[%{CURRENCIES}]|(?:°|[^\W\d_])[\w/°^]{{0,5}})?(?P<end>[-)]?)"
 )
 _BOUND = re.compile(r"^\s*[<>≤≥~≈]=?")
+_LOOKALIKES = str.maketrans("\u2212\u2019¹²³⁰⁴⁵⁶⁷⁸⁹", "-'" + "^" * 10)
 _NEGATIVE_FORMS = {"": False, "+": False, "-": True, "()": True}
 
 
@@ -55,12 +56,12 @@ class Written(NamedTuple):
 
 def written(text: str) -> Written | None:
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).replace("\u2212", "-").replace("\u2019", "'")
+        text = unicodedata.normalize("NFKC", text.translate(_LOOKALIKES))
     form = _FORM.fullmatch(text.strip())
     if form is None or (signs := form["sign"] + form["inner"] + form["end"]) not in _NEGATIVE_FORMS:
         return None
-    unit = form["before"] + (form["after"] or "")
-    return Written(_NEGATIVE_FORMS[signs], form["digits"], form["power"] or "", unit)
+    unit, power = form["before"] + (form["after"] or ""), (form["power"] or "").replace("D", "e")
+    return Written(_NEGATIVE_FORMS[signs], form["digits"], power, unit)
 
 
 class Spelling:
@@ -88,15 +89,23 @@ class Spelling:
         clear = Counter(marks[0] for parts in found if len(marks := parts.marks()) == 1)
         self.mark = given or max(MARKS, key=lambda mark: (clear[mark], mark == usual))
         self.has_thousands = bool(given or clear)
-        other = "," if self.mark == "." else "."
         for parts in () if self.has_thousands else found:
-            if other in parts.digits and parts.marks():
+            if self._other in parts.digits and parts.marks():
                 raise ValueError(
                     f"{parts.digits} could be a decimal or have a thousands separator, and no "
                     "other cell tells which; give the decimal mark with --decimal . or --decimal ,"
                 )
 
-    def value(self, cell: Cell, unit: str) -> float:
+    @property
+    def _other(self) -> str:
+        return "," if self.mark == "." else "."
+
+    def doubts_thousands(self, cells: Sequence[Cell]) -> bool:
+        """Among fractions with no separators, a lone 1,234 is more likely a slip."""
+        texts = [cell for cell in cells if isinstance(cell, str)]
+        return any(self.mark in x for x in texts) and sum(self._other in x for x in texts) < 2
+
+    def value(self, cell: Cell, unit: str, doubts_thousands: bool = False) -> float:
         """NaN if it is empty. Raises ValueError if it is not a number with that unit."""
         if not isinstance(cell, str):
             return cell
@@ -104,7 +113,10 @@ class Spelling:
             return math.nan
         parts = written(cell)
         pattern = _DIGITS[self.mark][self.has_thousands]
-        if parts is None or parts.unit != unit or not pattern.fullmatch(parts.digits):
+        if parts is None or not pattern.fullmatch(parts.digits):
+            raise ValueError(cell)
+        is_doubted = doubts_thousands and self._other in parts.digits and len(parts.marks()) > 1
+        if is_doubted or (parts.unit != unit and parts.digits != "0"):
             raise ValueError(cell)
         plain = re.sub(f"[^0-9{self.mark}]", "", parts.digits).replace(",", ".")
         value = float(plain + (parts.power or "e-2" * (unit == "%")))

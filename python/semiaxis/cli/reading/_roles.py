@@ -13,8 +13,10 @@ from ._dataset import Columns, Wishes
 from ._numbers import Cell, Kind
 
 _IDENTIFIER = re.compile(r"(?i:(.+[ _.-])?id|row[ _.]?names?|unnamed: \d+|\.\.\.1)|.+[a-z]I[dD]")
-_COUNTER = re.compile(r"(?i)(row|sample|obs|case|record)?[ _.]?(|idx|index|no\.?|nr\.?|number|#)")
-_DATE = re.compile(r"(?i)(.+[ _.-])?(date|datum)([ _.-].+)?")
+_COUNTER = re.compile(
+    r"(?!NO$)(?i:(row|sample|obs|case|record)?[ _.]?(|idx|index|no\.?|nr\.?|number|#))"
+)
+_DATE = re.compile(r"(?i)([a-z]+[ _.-])?(date|datum)")
 DATE_SERIALS = (20_000, 80_000)  # A spreadsheet's days, from 1954 to 2119.
 LEAST_COUNT = 5  # Fewer rows may run 1, 2, 3 by chance.
 
@@ -63,7 +65,8 @@ def find_counters(
     header: Sequence[str] | None, kinds: Sequence[Kind], head: Sequence[Sequence[Cell]]
 ) -> set[int]:
     """The numeric columns that only tell the rows apart."""
-    counters, is_leading, spare = set(), True, kinds.count("number") - 2
+    counters: set[int] = set()
+    is_leading, spare = True, kinds.count("number") - 2
     for j, kind in enumerate(kinds):
         name = tidy(header[j]) if header else None
         if kind == "number" and _is_counter(name, head[j], is_leading, spare > len(counters)):

@@ -5,26 +5,20 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from ..._precision import Array
 from ..._text import counted, listed
 from ._cells import CellDataset
 from ._dataset import Batch
 from ._layout import Row, find_layout
 from ._numbers import Cell, as_text, is_blank
+from ._totals import Totals
 
-_TOTAL = re.compile(
-    r"(grand )?(totals?|totale|totaal|totaux|sum|summe|suma|somme|gesamt|all)\W*", re.IGNORECASE
-)
-_MEAN = re.compile(r"(mean|average|avg|mittelwert|moyenne|media)\W*", re.IGNORECASE)
-LAST_ROWS = 6  # Where totals are looked for.
-ROUNDING = 2e-3  # Of a figure as it is shown.
-LEAST_SUMMED = 8  # With fewer rows above it, an unlabelled row may be their sum by chance.
+_FOOTNOTE = re.compile(r"(?i)(sources?|notes?|quelle|fuente|fonte) ?:|\* ")
 
 
 class Sheet(CellDataset):
     def lay_out(self, head: Sequence[Row], usual_mark: str) -> None:
         head = [row for row in head if not self.wishes.skips(range(row[0], row[0] + 1))]
-        self.layout = layout = find_layout(head, self.wishes.header, self.spelling)
+        self.layout = layout = find_layout(head, self.wishes, self.spelling)
         above = [
             row for row in head if row[0] < layout.first_row and not all(map(is_blank, row[1]))
         ]
@@ -46,12 +40,13 @@ class Sheet(CellDataset):
         self._remarks: dict[int, None] = {}
 
     def _is_remark(self, cells: list[Cell]) -> bool:
-        """A comment, or a line of text with no cells beside it."""
-        if not cells or len(cells) == self.layout.width:
-            return False
-        first = as_text(cells[0]).strip()
-        is_sentence = len(cells) == 1 and " " in first and first[0].isalpha()
-        return first.startswith("#") or is_sentence
+        """A comment or a footnote. A whole row may well start with a label such as "#1"."""
+        first = cells[0] if cells and isinstance(cells[0], str) else ""
+        if first.startswith("#") and len(cells) != self.layout.width:
+            return True
+        return bool(_FOOTNOTE.match(first)) and all(
+            self.spelling.kind(cell) != "number" for cell in cells
+        )
 
     def _fitted(self, number: int, cells: list[Cell]) -> list[Cell]:
         width = self.layout.width
@@ -96,48 +91,13 @@ class Sheet(CellDataset):
         raise NotImplementedError
 
     def batches(self) -> Iterator[Batch]:
-        last, sums, count = None, np.zeros(len(self.columns.variables)), 0
-        for batch in self._read():
-            if len(batch.rows):
-                if last is not None:
-                    yield last
-                    sums, count = sums + _sums(last.values, last.gaps), count + len(last.rows)
-                last = batch
+        skipped, batches = self.wishes.skip_rows, self._read()
+        keeps_all = skipped is not None and not skipped
+        yield from batches if keeps_all else Totals(self.notes, not skipped).removed_from(batches)
         self.check_watched()
         if self._remarks:
             self.notes["remarks"] = f"Skipped as comments: rows {listed([*self._remarks])}."
-        if last is not None:
-            yield last if self.wishes.skip_rows is not None else self._untotalled(last, sums, count)
 
-    def _untotalled(self, batch: Batch, sums: Array, count: int) -> Batch:
-        """``sums`` and ``count`` are of the earlier batches. A label alone proves nothing."""
-        index = max(len(batch.rows) - LAST_ROWS, 0)
-        sums = sums + _sums(batch.values[:index], batch.gaps[:index])
-        while index < len(batch.rows):
-            row, number, above = batch.values[index], batch.rows[index], count + index
-            words = [batch.label(j, index) for j in range(len(batch.labels))]
-            is_sum, is_mean = (_agrees(row, sums / max(divisor, 1)) for divisor in (1, above))
-            if above > 1 and (
-                (is_sum.any() and any(map(_TOTAL.fullmatch, words)))
-                or (is_mean.any() and any(map(_MEAN.fullmatch, words)))
-            ):
-                self.notes[f"total {number}"] = f"Skipped row {number}, which sums up those above."
-                batch = batch.without(index)
-                continue
-            if above >= LEAST_SUMMED and len(row) > 1 and is_sum.all() and (row != 1).any():
-                raise ValueError(
-                    f"row {number} is the sum of the rows above it; leave it out with "
-                    f"--skip-rows {number}, or keep it with --skip-rows none"
-                )
-            sums, index = sums + _sums(row[None], batch.gaps[index : index + 1]), index + 1
-        return batch
-
-
-@np.errstate(all="ignore")
-def _sums(values: Array, gaps: Array) -> Array:
-    return np.asarray(np.nansum(values, axis=0) if gaps.any() else values.sum(axis=0))
-
-
-@np.errstate(all="ignore")
-def _agrees(shown: Array, exact: Array) -> Array:
-    return np.asarray(np.abs(shown - exact) < ROUNDING * np.abs(exact))
+    def _row_advice(self, row: int) -> str:
+        names = f", or --header {row} if it has the names" * (row < self.layout.first_row + 9)
+        return f". If the row is no data, use --skip-rows {row}{names}"

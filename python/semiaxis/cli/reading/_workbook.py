@@ -41,7 +41,7 @@ class Workbook(Sheet):
         names = book.sheet_names
         name = self._first_table(book) if wishes.sheet is None else _named(names, wishes.sheet)
         with as_damage("xlsx"):
-            self._sheet = book.get_sheet_by_name(name)
+            self._sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if len(names) > 1:
             self.notes["sheet"] = f"The sheet is {name!r}, of {listed(names)}; --sheet picks one."
         self.lay_out(next(_rows(self._sheet), []), ".")
@@ -52,7 +52,7 @@ class Workbook(Sheet):
         names: list[str] = [sheet.name for sheet in book.sheets_metadata if sheet.visible == shown]
         for name in names if len(names) > 1 else ():
             with as_damage("xlsx"):
-                head = next(_rows(book.get_sheet_by_name(name)), [])
+                head = next(_rows(book.get_sheet_by_name(name, load_merged_cells=False)), [])
             counts = ([*map(self.spelling.kind, cells)].count("number") for _, cells in head)
             if len([*itertools.islice((count for count in counts if count > 1), 2)]) > 1:
                 return name
