@@ -227,7 +227,7 @@ def test_a_closed_pipe_ends_it_quietly(table):
 def test_help_imports_nothing_heavy():
     done = python("-X", "importtime", "-m", "semiaxis", "--help", text=True)
     assert "transform" in done.stdout
-    assert "numpy" not in done.stderr
+    assert not {"pyarrow", "matplotlib", "semiaxis.linalg"} & set(done.stderr.split())
 
 
 @pytest.mark.parametrize("module", ["pyarrow", "bs4", "matplotlib"])

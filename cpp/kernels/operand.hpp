@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/simd.hpp"
 #include "runtime/buffer.hpp"
@@ -41,6 +42,16 @@ class FeatureMap {
     return scale(feature) == 0 ? 0 : -terms_[3 * stride_ + feature] / scale(feature);
   }
 
+  // Whether it only subtracts whole numbers that lie between the two.
+  [[nodiscard]] bool only_shifts_within(T low, T high) const {
+    for (Index j = 0; j < features_; ++j) {
+      const T shift = -minus_shifts()[j];
+      const bool is_whole = low <= shift && shift <= high && shift == std::rint(shift);
+      if (!is_whole || scale(j) != 1 || remainder(j) != 0) return false;
+    }
+    return !has_units();
+  }
+
   struct Terms {
     Vec<T> unit, minus_shift, scale, offset;
 
@@ -76,6 +87,13 @@ struct Operand {
   bool features_are_rows = false;
   Index first_feature = 0;
   const T* sample_factors = nullptr;  // Need a map, and a vector of padding. Null stands for ones.
+
+  // Whether its values are whole numbers of magnitude 255 at most.
+  [[nodiscard]] bool holds_bytes() const {
+    const T low = view.element == Element::kInt8 ? -128 : 0;
+    return view.holds_bytes() && sample_factors == nullptr &&
+           (map == nullptr || map->only_shifts_within(low, low + 255));
+  }
 
   [[nodiscard]] Operand transposed() const {
     return {view.transposed(), map, !features_are_rows, first_feature, sample_factors};

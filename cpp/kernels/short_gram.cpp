@@ -69,12 +69,14 @@ SEMIAXIS_INLINE Floats step_for(const Extent& extent) {
   return max(step, Floats::all(kLeast)) & (Floats::zero() < extent.peak);
 }
 
+SEMIAXIS_INLINE Floats low_halves() { return from_bits(SEMIAXIS_X86(set1_epi32)(0xffff)); }
+
 // A value gets 16 more bits, random ones are added to those, and the carry rounds it.
 SEMIAXIS_FLATTEN void round_strip(float* strip, Index rows, Noise noise, const Rounded& result) {
   const Extent extent = extent_of(strip, rows);
   const Floats step = step_for(extent);
   const Floats scale = (Floats::all(0x1p16F) / step) & (Floats::zero() < step);
-  const Floats low_half = from_bits(SEMIAXIS_X86(set1_epi32)(0xffff));
+  const Floats low_half = low_halves();
   const Floats ones = from_bits(SEMIAXIS_X86(set1_epi16)(1));
   const auto rounded = [&](Index row, Floats random) {
     const Bits fixed =
@@ -94,15 +96,38 @@ SEMIAXIS_FLATTEN void round_strip(float* strip, Index rows, Noise noise, const R
   extent.peak.store(result.peaks);
 }
 
+SEMIAXIS_FLATTEN void narrow_strip(float* strip, Index rows) {
+  const auto whole = [&](Index row) {
+    return from_bits(SEMIAXIS_X86(cvtps_epi32)(Floats::load(strip + row * kWidth).lanes));
+  };
+  for (Index row = 0; row < rows; row += 2) {
+    ((whole(row) & low_halves()) | shifted_up<16>(whole(row + 1))).store(strip + row / 2 * kWidth);
+  }
+}
+
+template <class PairUp>
+ShortPanel in_pairs(const Panel<float>& panel, const float* steps, const PairUp& pair_up) {
+  for (Index col = 0; col < panel.cols; col += kWidth) {
+    Floats::zero().store(panel.strips.at(panel.rows, col / kWidth));  // Completes an odd last row.
+    pair_up(panel.strips.at(0, col / kWidth), col);
+  }
+  return {{panel.strips, ceil_div(panel.rows, 2), panel.cols}, steps};
+}
+
 }  // namespace
 
 ShortPanel round_to_shorts(const Panel<float>& panel, Index first_seed, const Rounded& result) {
-  for (Index col = 0; col < panel.cols; col += kWidth) {
-    Floats::zero().store(panel.strips.at(panel.rows, col / kWidth));  // Completes an odd last row.
-    round_strip(panel.strips.at(0, col / kWidth), panel.rows, Noise(first_seed + col),
+  return in_pairs(panel, result.steps, [&](float* strip, Index col) {
+    round_strip(strip, panel.rows, Noise(first_seed + col),
                 {result.steps + col, result.sums + col, result.peaks + col});
-  }
-  return {{panel.strips, ceil_div(panel.rows, 2), panel.cols}, result.steps};
+  });
+}
+
+ShortPanel narrow_to_shorts(const Panel<float>& panel, float* steps) {
+  return in_pairs(panel, steps, [&](float* strip, Index col) {
+    narrow_strip(strip, panel.rows);
+    Floats::all(1).store(steps + col);
+  });
 }
 
 void add_short_gram(const ShortPanel& left, const ShortPanel& right, Rows<double> sums,

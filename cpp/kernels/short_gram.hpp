@@ -30,6 +30,9 @@ struct ShortPanel {
 // Works in place. The noise depends only on the values and on `first_seed` plus the column.
 ShortPanel round_to_shorts(const Panel<float>& panel, Index first_seed, const Rounded& result);
 
+// The same for whole numbers that fit, which need no rounding. `steps` gets ones.
+ShortPanel narrow_to_shorts(const Panel<float>& panel, float* steps);
+
 // As `add_gram`.
 void add_short_gram(const ShortPanel& left, const ShortPanel& right, Rows<double> sums,
                     const View& upcoming);

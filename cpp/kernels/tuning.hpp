@@ -45,6 +45,9 @@ inline constexpr Index kGramRun = std::is_same_v<T, float> ? 64 : 128;
 inline constexpr Index kShortRun = 64;
 inline constexpr Index kShortTaskMinRows = 512;
 
+// So many products of bytes add up to less than 2^24, and so exactly in a float.
+inline constexpr Index kExactDepth = 256;
+
 // Gram tasks: enough of them for many cores, each long enough to repay adding up its result.
 inline constexpr Index kGramTasks = 128;
 inline constexpr double kGramTaskMinWork = 3e5;

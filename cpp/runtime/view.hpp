@@ -52,6 +52,10 @@ struct View {
     return part;
   }
 
+  [[nodiscard]] bool holds_bytes() const {
+    return element == Element::kBool || element == Element::kInt8 || element == Element::kUInt8;
+  }
+
   // Whether walking along a row is the cheaper way through memory.
   [[nodiscard]] bool runs_along_rows() const {
     if (rows == 1 || cols == 1) return rows == 1;

@@ -36,7 +36,7 @@ class MomentsPass {
         weights != nullptr ? sample_rows(weights->values, weights->total) : sample_rows(data.rows),
         result.mean);
     std::fill_n(result.exponents, data.cols, 0);
-    for (Index j = 0; j < data.cols; ++j) shift(j) = static_cast<T>(shift(j));
+    for (Index j = 0; j < data.cols; ++j) shift(j) = usable_shift(shift(j));
   }
 
   std::optional<double> complete(const Noisy* noisy) {
@@ -126,7 +126,13 @@ class MomentsPass {
     return result_.exponents[j] == 0 ? 1 : std::ldexp(1.0, -result_.exponents[j]);
   }
   double offset(Index j) { return totals_.sums()[j] / count_; }
-  double nearest_shift(Index j) { return static_cast<T>(shift(j) + offset(j)); }
+  double nearest_shift(Index j) { return usable_shift(shift(j) + offset(j)); }
+
+  // A whole one keeps the sums of bytes exact, and is within a standard deviation of their mean.
+  [[nodiscard]] double usable_shift(double mean) const {
+    return data_.holds_bytes() && weights_.values.rows == 0 ? std::rint(mean)
+                                                            : static_cast<T>(mean);
+  }
 
   View data_;
   Moments result_;
@@ -140,6 +146,9 @@ class MomentsPass {
 
 template <class T>
 std::optional<double> moments(const View& data, const Weights* weights, const Moments& result) {
+  if (data.holds_bytes() && weights == nullptr) {
+    return MomentsPass<float>(data, nullptr, result).complete(nullptr);
+  }
   return MomentsPass<T>(data, weights, result).complete(nullptr);
 }
 

@@ -25,7 +25,7 @@ struct Moments {
   Rows<double> scatter;  // d x d, or 1 x d for its diagonal.
 };
 
-// Multiplies in T and sums blocks in double. `weights` may be null.
+// Multiplies in T, or unweighted bytes exactly, and sums blocks in double. `weights` may be null.
 // Returns the rounding of `sweep`, or nothing if the data holds NaN or infinity.
 template <class T>
 std::optional<double> moments(const View& data, const Weights* weights, const Moments& result);

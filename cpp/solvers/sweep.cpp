@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "kernels/short_gram.hpp"
@@ -32,11 +33,12 @@ class Worker {
       : operand_(operand),
         weights_(weights),
         noisy_(noisy),
+        products_(plan.products),
         depth_(plan.depth),
         panel_size_(Strips<T>::contiguous_size(depth_, plan.block_cols)),
         panels_(panel_size_ * (plan.block_cols < operand.view.cols ? 2 : 1)),
         sums_(Matrix<double>::zeros(with_gram ? plan.block_cols : 0, plan.block_cols)),
-        rounded_(noisy != nullptr ? 6 : 0, round_up(plan.block_cols, kLanes<float>)),
+        rounded_(products_ != Products::kRounded ? 6 : 0, round_up(plan.block_cols, kLanes<float>)),
         totals_(0),
         left_dither_(plan.block_cols),
         right_dither_(plan.block_cols) {
@@ -73,12 +75,7 @@ class Worker {
       if (sums_.rows == 0) continue;
       const Panel<T> right =
           diagonal ? left : pack_panel(rows, right_cols, {factors, right_dither_.factors()}, 1);
-      if (noisy_ == nullptr) {
-        add_gram(left, right, sums_, upcoming);
-      } else if constexpr (std::is_same_v<T, float> && kHasShortProducts) {
-        const Index seed = (noisy_->first_row + rows.start) * operand_.view.cols;
-        add_noisy_gram(left, seed + left_cols.start, right, seed + right_cols.start, upcoming);
-      }
+      add_products(left, right, rows.start, {left_cols.start, right_cols.start}, upcoming);
     }
   }
 
@@ -110,9 +107,29 @@ class Worker {
   }
 
  private:
-  // Noise already keeps equal columns from rounding alike.
+  // Noise already keeps equal columns from rounding alike, and bytes do not round.
   [[nodiscard]] bool is_dithered() const {
-    return operand_.map != nullptr && operand_.view.rows > kLongestUndithered && noisy_ == nullptr;
+    return operand_.map != nullptr && operand_.view.rows > kLongestUndithered &&
+           products_ == Products::kRounded;
+  }
+
+  void add_products(const Panel<T>& left, const Panel<T>& right, Index first_row,
+                    std::pair<Index, Index> first_cols, const View& upcoming) {
+    if constexpr (std::is_same_v<T, float> && kHasShortProducts) {
+      if (products_ == Products::kNoisy) {
+        const Index seed = (noisy_->first_row + first_row) * operand_.view.cols;
+        add_noisy_gram(left, seed + first_cols.first, right, seed + first_cols.second, upcoming);
+        return;
+      }
+      if (products_ == Products::kExact) {
+        const ShortPanel shorts = narrow_to_shorts(left, rounded_[0]);
+        const bool diagonal = first_cols.first == first_cols.second;
+        add_short_gram(shorts, diagonal ? shorts : narrow_to_shorts(right, rounded_[3]), sums_,
+                       upcoming);
+        return;
+      }
+    }
+    add_gram(left, right, sums_, upcoming);
   }
 
   // A column gets the same noise in every block of the result, since it has the same seed.
@@ -152,6 +169,7 @@ class Worker {
   const Operand<T>& operand_;
   const SampleWeights* weights_;
   const Noisy* noisy_;
+  Products products_;
   Index depth_;
   Index panel_size_;
   Buffer<T> panels_;
@@ -166,9 +184,12 @@ class Worker {
 
 // The roundings that a term meets in T shrink with the concentration; those between chunks do not.
 template <class T>
-double rounding_bound(const SweepPlan<T>& plan, bool is_noisy, double concentration) {
+double rounding_bound(const SweepPlan<T>& plan, double concentration) {
   constexpr Index kInPacking = 8;
   constexpr double kDouble = std::numeric_limits<double>::epsilon() / 2;
+  constexpr Index kInCentring = 8;  // Which exact sums still have to go through.
+  if (plan.products == Products::kExact) return kInCentring * kDouble;
+  const bool is_noisy = plan.products == Products::kNoisy;
   constexpr Index kInScaling = 8;  // Sums of integers are exact.
   const Index run = is_noisy ? tuning::kShortRun : tuning::kGramRun<T>;
   const Index in_registers = (is_noisy ? kInScaling : std::min(plan.depth, run)) + plan.depth / run;
@@ -188,12 +209,15 @@ double sweep(const Operand<T>& operand, const SampleWeights* weights, Rows<doubl
   const View& view = operand.view;
   if (view.rows == 0 || view.cols == 0) return 0;
   const bool with_gram = gram.rows != 0;
-  const SweepPlan<T> plan(view.rows, view.cols, with_gram, noisy != nullptr);
+  const bool is_exact = std::is_same_v<T, float> && weights == nullptr && operand.holds_bytes();
+  const Products plain = is_exact ? Products::kExact : Products::kRounded;
+  const SweepPlan<T> plan(view.rows, view.cols, with_gram,
+                          noisy != nullptr ? Products::kNoisy : plain);
   const auto blocks = static_cast<Index>(plan.blocks.size());
   const int threads = threads_for(plan.chunks * blocks, plan.work);
   std::vector<std::optional<Worker<T>>> workers(threads);
   std::vector<Turnstile> turnstiles(blocks);
-  const bool measured = with_gram && plan.chunks > 1 && operand.map != nullptr;
+  const bool measured = with_gram && plan.chunks > 1 && operand.map != nullptr && !is_exact;
   Concentration parts(measured ? view.cols : 0);
 
   const auto first_panel = [&](Index task) {
@@ -228,7 +252,7 @@ double sweep(const Operand<T>& operand, const SampleWeights* weights, Rows<doubl
     const Index first = round_down(i, plan.block_cols);
     whole.add_row(gram[i] + first, i - first, first);
   }
-  return rounding_bound(plan, noisy != nullptr, parts.relative_to(whole));
+  return rounding_bound(plan, parts.relative_to(whole));
 }
 
 template double sweep(const Operand<float>&, const SampleWeights*, Rows<double>, Totals*,

@@ -40,6 +40,8 @@ class Totals {
 // `gram` and Z's column totals to `totals`. An empty `gram` or a null pointer is skipped. Weights
 // need a feature map, with the features in columns.
 //
+// In floats, an unweighted operand that `holds_bytes` is summed exactly.
+//
 // For a mapped operand and a `gram` that started as zero, returns how large the rounding error of
 // an entry may be, relative to its terms.
 template <class T>

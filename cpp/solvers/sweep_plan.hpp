@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -10,10 +11,13 @@
 
 namespace semiaxis {
 
+enum class Products : std::uint8_t { kRounded, kNoisy, kExact };
+
 template <class T>
 struct SweepPlan {
   static constexpr Index kColumnStep = std::max(kLanes<T>, tuning::kTileRows);
 
+  Products products;
   Index block_cols = 0;
   Index chunk_rows = 0;
   Index chunks = 0;
@@ -21,7 +25,8 @@ struct SweepPlan {
   std::vector<std::pair<Index, Index>> blocks;  // Of the lower triangle.
   double work = 0;
 
-  SweepPlan(Index rows, Index cols, bool with_gram, bool is_noisy) {
+  SweepPlan(Index rows, Index cols, bool with_gram, Products kind) : products(kind) {
+    const bool is_noisy = kind == Products::kNoisy;
     work = work_of(rows, cols, (with_gram ? cols / 2 : 0) + tuning::kReadCost);
     const auto tasks = static_cast<Index>(
         std::clamp(work / tuning::kGramTaskMinWork, 1.0, static_cast<double>(tuning::kGramTasks)));
@@ -49,6 +54,7 @@ struct SweepPlan {
     depth = std::min(chunk_rows, tuning::kGramDepth<T> * (cols <= tuning::kGramNarrow<T> ? 2 : 1));
     // Each panel costs a pass over the sums, so none should be short.
     if (is_noisy) depth = even_piece(chunk_rows, depth + tuning::kShortRun, tuning::kShortRun);
+    if (kind == Products::kExact) depth = std::min(depth, tuning::kExactDepth);
     for (Index i = 0; i * block_cols < cols; ++i) {
       for (Index j = with_gram ? 0 : i; j <= i; ++j) blocks.emplace_back(i, j);
     }

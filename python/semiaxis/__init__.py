@@ -3,6 +3,7 @@
 import importlib as _importlib
 import typing as _typing
 
+from ._backend import backend, config, show_config
 from ._version import __version__
 
 __all__ = [
@@ -36,7 +37,6 @@ __all__ = [
 
 if _typing.TYPE_CHECKING:
     from . import geometry, lowrank, markov, monitoring
-    from ._backend import backend, config, show_config
     from ._cmake import cmake_dir
     from ._errors import ConvergenceError, FallbackWarning, NotFittedError, ParameterError
     from ._table import Table
@@ -52,9 +52,9 @@ if _typing.TYPE_CHECKING:
         truncated_svd,
     )
 else:
-    # A name is imported on first use, so that a program pays only for what it calls.
+    # The rest is imported on first use, so that a program pays only for what it calls.
     _MODULES = ("decomposition", "geometry", "linalg", "lowrank", "markov", "monitoring", "plot")
-    _HOMES = ("_cmake", "_errors", "_table", "_backend", "linalg", "decomposition")
+    _HOMES = ("_cmake", "_errors", "_table", "linalg", "decomposition")
 
     def __getattr__(name: str) -> object:
         if name in _MODULES:

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from .._backend import Sparse, active
+from .._backend import Operand, Sparse, active
 from .._inputs import BY_CONTRACT, Source, Store, as_matrix, holds_sparse
 from .._precision import DOUBLE, SINGLE, Array, precision_of
 from ._iteration import Pairs, count_for_share
@@ -38,6 +38,8 @@ LEAST_SINGLE_WORK = 1e6
 # So few rows round as badly as any block can.
 FORETELLING_ROWS = 512
 LEAST_FORETOLD_WORK = 5e9
+
+BAND_ROWS = 64
 
 
 def _count_kept(squares: Array, total: float, keep: int | float) -> int:
@@ -113,6 +115,22 @@ def _noisy_gram(request: Request) -> tuple[Standardized, Array, float] | None:
     return (data, gram, data.scatter.rounding) if is_fine else None
 
 
+def _row_gram_of_bytes(operand: Operand) -> tuple[Array, float]:
+    """Whole shifts keep the products exact. The rest of the means is then taken from the result."""
+    kernels, threads = active()
+    if operand.mean is None:
+        return kernels.row_gram(operand, True, threads)
+    shifts = np.rint(operand.mean)
+    gram, rounding = kernels.row_gram(
+        Operand(operand.data, None, shifts, 0 * shifts), True, threads
+    )
+    means = gram.mean(axis=1)
+    means -= means.mean() / 2
+    for first in range(0, len(gram), BAND_ROWS):
+        gram[first : first + BAND_ROWS] -= means[first : first + BAND_ROWS, None] + means
+    return gram, rounding
+
+
 def gram_matrix(
     request: Request, data: Standardized | None, is_wide: bool, single: bool
 ) -> tuple[Standardized, Array, float]:
@@ -124,6 +142,8 @@ def gram_matrix(
     data = data or request.standardized()
     if isinstance(request.X, Sparse):
         return data, *sparse_row_gram(data.operand)
+    if request.sums_exactly():
+        return data, *_row_gram_of_bytes(data.operand)
     kernels, threads = active()
     return data, *kernels.row_gram(data.operand, single, threads)
 

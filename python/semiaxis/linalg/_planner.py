@@ -57,6 +57,7 @@ class Problem(NamedTuple):
     callback: Literal[None, "blocks", "vectors"] = None
     reading: float = 0  # The cost of each pass, if the data is not in memory.
     decay: float | None = None  # If the eigenvalues are known to fall like i**-decay.
+    exact: bool = False  # Whether its Gram matrix is summed in integers.
 
 
 class Direct(NamedTuple):
@@ -174,7 +175,8 @@ def plan_symmetric(problem: Problem, count: int) -> Direct | None:
 def _gram_route(problem: Problem, count: int) -> Direct:
     side, length = problem.side, problem.length
     if problem.entries is None:
-        forming = side * length * (side * GRAM_PRODUCT + 0.2) * (0.5 if problem.single else 1)
+        share = 0.27 if problem.exact else 0.5 if problem.single else 1
+        forming = side * length * (side * GRAM_PRODUCT + 0.2) * share
         forming += 2.0 * side**2
     else:
         forming = 0.13 * problem.entries**2 / length + 9.0 * problem.entries + 4.0 * side**2

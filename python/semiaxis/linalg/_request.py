@@ -57,7 +57,15 @@ class Request(NamedTuple):
             along = X.by_rows != self.is_wide
             return Problem(min(X.shape), max(X.shape), rtol, False, len(X.values), along)
         in_place = X.dtype.char == ("f" if single else "d")
-        return Problem(min(X.shape), max(X.shape), rtol, single, in_place=in_place)
+        return Problem(
+            min(X.shape), max(X.shape), rtol, single, in_place=in_place, exact=self.sums_exactly()
+        )
+
+    def sums_exactly(self) -> bool:
+        """Whether the Gram matrix is one of bytes. The scales of wide data would be inside it."""
+        X = self.X
+        is_plain = self.weights is None and not (self.scale and self.is_wide)
+        return isinstance(X, np.ndarray) and X.itemsize == 1 and is_plain
 
     def allows_single(self) -> bool:
         """Weights can span more than the range of float32."""
