@@ -42,7 +42,9 @@ def test_layouts(backend, shape, dtype, layout):
 def test_dtypes(backend, shape, dtype, order):
     values = np.round(correlated(*shape) * 20)
     X = np.asarray(np.abs(values) if dtype in "BHILQ" else values, order=order).astype(dtype)
-    assert_same_results(X, X.astype(result_dtype(X), order="C"), backend)
+    # Bytes are multiplied exactly, which floats are not. test_bytes.py compares the two.
+    plain = X.astype(X.dtype if X.itemsize == 1 else result_dtype(X), order="C")
+    assert_same_results(X, plain, backend)
 
 
 def test_every_finite_float16():
