@@ -29,7 +29,8 @@ inline constexpr Index kBandRows = 64;
 // Gram matrices: rows packed at a time, and the widest block of columns in one task.
 template <class T>
 inline constexpr Index kGramDepth = std::is_same_v<T, float> ? 256 : 128;
-inline constexpr Index kGramColumns = 512;
+inline constexpr Index kGramColumns = 352;
+inline constexpr Index kShortColumns = 512;
 inline constexpr Index kGramMinColumns = 128;
 
 // Up to this many columns, twice the rows are packed: a matrix stored by columns streams better.
@@ -52,6 +53,7 @@ inline constexpr Index kExactDepth = 256;
 inline constexpr Index kGramTasks = 128;
 inline constexpr double kGramTaskMinWork = 3e5;
 inline constexpr Index kGramTaskMinRows = 384;
+inline constexpr Index kWideGramTaskMinRows = 1024;  // Their sums do not stay in the cache.
 inline constexpr Index kGramTaskMaxRows = 16384;
 
 // Columns are split once there are this many times fewer tasks than wanted. Each block of them is

@@ -33,14 +33,14 @@ struct SweepPlan {
     const Index most_chunks = std::max<Index>(
         1, is_noisy
                ? static_cast<Index>(std::bit_floor<std::size_t>(rows / tuning::kShortTaskMinRows))
-               : rows / tuning::kGramTaskMinRows);
+               : rows / std::clamp(2 * cols, tuning::kGramTaskMinRows, tuning::kWideGramTaskMinRows));
     const Index spare = is_noisy ? tuning::kShortSpareTasks : tuning::kGramSpareTasks;
     const auto count_blocks = [&] {
       const Index across = ceil_div(cols, block_cols);
       return with_gram ? across * (across + 1) / 2 : across;
     };
     // Narrower blocks pack each column more often, so they serve only when rows are too few.
-    Index limit = tuning::kGramColumns;
+    Index limit = kind == Products::kRounded ? tuning::kGramColumns : tuning::kShortColumns;
     do {
       block_cols = even_piece(cols, limit, kColumnStep);
       limit /= 2;
