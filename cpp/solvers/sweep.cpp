@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <optional>
+#include <memory>
 #include <utility>
 #include <vector>
 
 #include "kernels/short_gram.hpp"
 #include "kernels/vector_ops.hpp"
 #include "runtime/convert.hpp"
+#include "runtime/in_order.hpp"
 #include "runtime/matrix.hpp"
 #include "runtime/parallel.hpp"
 #include "solvers/dither.hpp"
@@ -215,8 +216,8 @@ double sweep(const Operand<T>& operand, const SampleWeights* weights, Rows<doubl
                           noisy != nullptr ? Products::kNoisy : plain);
   const auto blocks = static_cast<Index>(plan.blocks.size());
   const int threads = threads_for(plan.chunks * blocks, plan.work);
-  std::vector<std::optional<Worker<T>>> workers(threads);
-  std::vector<Turnstile> turnstiles(blocks);
+  std::vector<std::unique_ptr<Worker<T>>> workers(Index{InOrder::kSlotsPerSeat} * threads);
+  InOrder order(plan.chunks * blocks, blocks, threads);
   const bool measured = with_gram && plan.chunks > 1 && operand.map != nullptr && !is_exact;
   Concentration parts(measured ? view.cols : 0);
 
@@ -226,25 +227,30 @@ double sweep(const Operand<T>& operand, const SampleWeights* weights, Rows<doubl
                       piece(view.cols, plan.block_cols, plan.blocks[task % blocks].first));
   };
 
-  parallel_for(plan.chunks * blocks, threads, [&](Index task, int seat) {
-    const Index chunk = task / blocks;
+  const auto cols_of = [&](Index task) {
     const auto [i, j] = plan.blocks[task % blocks];
-    const Range left_cols = piece(view.cols, plan.block_cols, i);
-    const Range right_cols = piece(view.cols, plan.block_cols, j);
-    const bool with_totals = totals != nullptr && i == j;
-    auto& slot = workers[seat];
-    Worker<T>& worker = slot ? *slot : slot.emplace(operand, weights, plan, with_gram, noisy);
-    worker.sum_chunk(piece(view.rows, plan.chunk_rows, chunk), left_cols, right_cols, with_totals,
-                     first_panel(task + threads));
-
-    Turnstile& turnstile = turnstiles[task % blocks];
-    turnstile.wait_for_turn(chunk);
+    return std::pair{piece(view.cols, plan.block_cols, i), piece(view.cols, plan.block_cols, j)};
+  };
+  const auto add_result = [&](Index task, int slot) {
+    const auto [left, right] = cols_of(task);
+    const bool diagonal = left.start == right.start;
+    Worker<T>& worker = *workers[slot];
     if (with_gram) {
-      worker.move_sums_to(gram.block(left_cols, right_cols), i == j,
-                          measured && i == j ? &parts : nullptr, left_cols.start);
+      worker.move_sums_to(gram.block(left, right), diagonal,
+                          measured && diagonal ? &parts : nullptr, left.start);
     }
-    if (with_totals) worker.add_totals_to(*totals, left_cols);
-    turnstile.pass();
+    if (totals != nullptr && diagonal) worker.add_totals_to(*totals, left);
+  };
+
+  parallel_for(plan.chunks * blocks, threads, [&](Index task, int seat) {
+    const auto [left, right] = cols_of(task);
+    const int slot = order.free_slot(seat);
+    if (!workers[slot])
+      workers[slot] = std::make_unique<Worker<T>>(operand, weights, plan, with_gram, noisy);
+    workers[slot]->sum_chunk(piece(view.rows, plan.chunk_rows, task / blocks), left, right,
+                             totals != nullptr && left.start == right.start,
+                             first_panel(task + threads));
+    order.hand_in(task, slot, add_result);
   });
 
   Concentration whole(measured ? view.cols : 0);

@@ -31,9 +31,10 @@ struct SweepPlan {
     const auto tasks = static_cast<Index>(
         std::clamp(work / tuning::kGramTaskMinWork, 1.0, static_cast<double>(tuning::kGramTasks)));
     const Index most_chunks = std::max<Index>(
-        1, is_noisy
-               ? static_cast<Index>(std::bit_floor<std::size_t>(rows / tuning::kShortTaskMinRows))
-               : rows / std::clamp(2 * cols, tuning::kGramTaskMinRows, tuning::kWideGramTaskMinRows));
+        1,
+        is_noisy
+            ? static_cast<Index>(std::bit_floor<std::size_t>(rows / tuning::kShortTaskMinRows))
+            : rows / std::clamp(2 * cols, tuning::kGramTaskMinRows, tuning::kWideGramTaskMinRows));
     const Index spare = is_noisy ? tuning::kShortSpareTasks : tuning::kGramSpareTasks;
     const auto count_blocks = [&] {
       const Index across = ceil_div(cols, block_cols);
