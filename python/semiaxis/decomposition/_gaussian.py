@@ -9,13 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from .._backend import require_result_memory
+from .._backend import Operand, require_result_memory
 from .._inputs import Data
 from .._precision import Array, precision_of
-from ..linalg._products import gram_of, times
+from ..linalg._products import images, times
 from ..linalg._split import Split
 from ._fitted import Axes
 from ._projection import standardized
+
+# Squares of magnitudes within 2**+-this can be summed in float32.
+MODERATE_EXPONENT = 45
 
 
 class Gaussian:
@@ -80,16 +83,20 @@ class Gaussian:
         return self._matrix(self.components * lengths[:, None], -1, self.noise**-2, power=-1)
 
     def _matrix(self, rows: Array, sign: int, diagonal: float, power: int) -> Array:
-        matrix = gram_of(rows if len(rows) else np.zeros((1, rows.shape[1])))
-        matrix *= sign
-        np.einsum("ii->i", matrix)[:] += diagonal
-        exponents: Array | int = 2 * self.exponent
-        if self._axes.scale is not None:
-            fractions, powers = np.frexp(self._axes.scale)
-            matrix *= np.outer(fractions**power, fractions**power)
-            exponents = exponents + powers + powers[:, None]
+        scale = self._axes.scale
+        fractions, exponents = np.frexp(np.ones(rows.shape[1]) if scale is None else scale)
+        units, exponents = fractions**power, power * (exponents + self.exponent)
+        largest = np.abs(rows).max(initial=math.sqrt(diagonal))
+        is_moderate = np.abs(exponents).max() + abs(math.frexp(largest)[1]) < MODERATE_EXPONENT
+        if is_moderate:  # The units then need no pass of their own.
+            units = np.ldexp(units, exponents)
+        rows = rows * units if len(rows) else np.zeros((1, len(units)))
+        matrix = images(Operand(rows.T), sign * rows.T, is_moderate and self._precision.single)
+        np.einsum("ii->i", matrix)[:] += diagonal * units**2
+        if is_moderate:
+            return matrix
         with np.errstate(over="ignore", under="ignore"):
-            np.ldexp(matrix, power * exponents, out=matrix)
+            np.ldexp(matrix, exponents + exponents[:, None], out=matrix)
             return np.asarray(matrix.astype(self._precision.dtype, copy=False))
 
     def log_densities(self, X: Data) -> Array:

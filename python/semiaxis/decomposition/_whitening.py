@@ -29,21 +29,18 @@ class Resolution(NamedTuple):
         samples: float,
         refined: bool,
     ) -> "Resolution":
-        precision, features, divisors = (
-            precision_of(mean),
-            len(mean),
-            1.0 if scale is None else scale,
-        )
-        rounding = np.hypot(precision.eps * mean.astype(np.float64), precision.eps * deviations)
-        rounding = np.minimum(rounding, deviations) / divisors / largest
+        precision, features = precision_of(mean), len(mean)
+        divisors = 1.0 if scale is None else scale
+        with np.errstate(over="ignore", under="ignore"):
+            sizes = deviations / divisors / largest
+            offsets = mean.astype(np.float64) / divisors / largest
+            rounding = np.minimum(precision.eps * np.sqrt(offsets**2 + sizes**2), sizes)
         # The widest of many directions of pure noise is wider than a typical one.
         rounding *= 1 + (features / samples) ** 0.5
         if precision.single and not refined:
             return cls(rounding, SINGLE_SOLVER_NOISE)
         if precision.single:  # What is left then goes with the size of each column.
-            rounding += SINGLE_SOLVER_NOISE * np.minimum(
-                deviations / divisors / largest * features**0.5, 1
-            )
+            rounding += SINGLE_SOLVER_NOISE * np.minimum(sizes * features**0.5, 1)
         return cls(rounding, DOUBLE.floor)
 
     def across(self, components: Array, slack: float = 0) -> float:
