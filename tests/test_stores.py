@@ -136,7 +136,7 @@ def test_a_few_long_rows_are_the_small_problem():
 
 def test_float32_products_are_repeated_if_they_fall_short(native_backend):
     for values, passes in (np.linspace(2, 1, 450), 1), (np.logspace(0, -5, 450), 2):
-        X = with_singular_values(values, 900, 450).astype("float32")
+        X = with_singular_values(values, 6000, 450).astype("float32")
         store = Sliced(X)
         assert_pca_contract(sx.PCA().fit(store), X)
         assert store.passes == passes

@@ -39,6 +39,22 @@ py::object run_solver(const OperatorSource& source, const py::function& judge, i
   return result;
 }
 
+Contiguous<double> bind_apply(const py::object& form, const py::array& array, int threads) {
+  const OperatorSource source = operator_of(form, false);
+  const View vectors = view_of(array);
+  require(vectors.rows > 0 && vectors.cols == source.size, "the vectors do not fit");
+  Contiguous<double> result({vectors.rows, vectors.cols});
+  const Rows<double> target = rows_of(result);
+  run_released(threads, [&] {
+    const Matrix<double> rows(vectors.rows, vectors.cols);
+    const Matrix<double> images(vectors.rows, vectors.cols);
+    copy_matrix(vectors, Rows<double>(rows));
+    source.make()->apply(rows, images);
+    copy_matrix(images.view(), target);
+  });
+  return result;
+}
+
 py::object bind_lanczos(const py::object& form, const py::array& locked_array,
                         const py::tuple& parts, const py::function& judge, bool single,
                         int threads) {
@@ -89,6 +105,7 @@ py::tuple bind_power_iteration(const py::object& form, const Contiguous<double>&
 }  // namespace
 
 void define_iterations(py::module_& module) {
+  module.def("apply", bind_apply);
   module.def("lanczos", bind_lanczos);
   module.def("block_power", bind_block_power);
   module.def("power_iteration", bind_power_iteration);

@@ -125,17 +125,16 @@ py::tuple bind_svd(const py::tuple& parts, const py::array& basis_array, bool ce
   const OwnedOperand<double> operand(parts);
   const View basis = view_of(basis_array);
   const Index d = operand.view.cols;
-  require(operand.view.rows > 0 && d > 0 && basis.rows == d && basis.cols == d,
+  require(operand.view.rows > 0 && basis.rows == d && basis.cols > 0 && basis.cols <= d,
           "the basis does not fit");
-  Contiguous<double> values(d);
-  Contiguous<double> vectors({d, d});
+  Contiguous<double> values(basis.cols);
+  Contiguous<double> vectors({basis.cols, d});
   double* value_data = values.mutable_data();
   const Rows<double> vector_rows = rows_of(vectors);
   run_released(threads, [&] { refined_svd(operand, basis, centred, value_data, vector_rows); });
   return py::make_tuple(values, vectors);
 }
 
-// A vector with an entry for each column of a result, or None.
 py::object bind_project(const py::tuple& parts, const py::array& matrix_array,
                         const py::object& factors_object, const py::object& bias_object,
                         bool single, int threads) {

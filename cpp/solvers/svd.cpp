@@ -15,7 +15,7 @@ namespace {
 
 Matrix<double> rotated_gram(const Operand<double>& operand, const View& basis, bool centred) {
   const Index rows = operand.view.rows;
-  const Index cols = operand.view.cols;
+  const Index cols = basis.cols;
   const Index chunk_rows = even_piece(rows, std::max(cols, tuning::kRotatedElements / cols), 1);
   const PackedRight<double> rotation(basis);
   Buffer<double> storage(chunk_rows * cols);
@@ -42,7 +42,7 @@ Matrix<double> rotated_gram(const Operand<double>& operand, const View& basis, b
 
 void refined_svd(const Operand<double>& operand, const View& basis, bool centred, double* values,
                  Rows<double> vectors) {
-  const Index cols = operand.view.cols;
+  const Index cols = basis.cols;
   const Matrix<double> graded = rotated_gram(operand, basis, centred);
   jacobi_semidefinite(graded, values);
   std::transform(values, values + cols, values, [](double value) { return std::sqrt(value); });

@@ -9,8 +9,8 @@
 
 namespace semiaxis {
 
-// `basis` holds V in its columns. With `centred`, Y is centred once more, which removes the
-// rounding error of Z's means. The values come in descending order, and the vectors in rows.
+// `basis` holds V, or a part of it, in its columns. With `centred`, Y is centred once more, which
+// removes the rounding error of Z's means. The values descend, and the vectors are in rows.
 void refined_svd(const Operand<double>& operand, const View& basis, bool centred, double* values,
                  Rows<double> vectors);
 

@@ -17,6 +17,7 @@ power_iteration = _backend.power_iteration
 sparse_totals = _backend.sparse_totals
 sparse_gram = _backend.sparse_gram
 sparse_project = _backend.sparse_project
+apply = _backend.apply
 lanczos = _backend.lanczos
 block_power = _backend.block_power
 split_squares = _backend.split_squares

@@ -74,10 +74,10 @@ class Backend(Protocol):
     def svd(
         self, operand: Operand, basis: Array, centred: bool, threads: int, /
     ) -> tuple[Array, Array]:
-        """All singular values of a tall operand, descending, and its right vectors in rows.
+        """The singular values of a tall operand on ``basis``, descending, and the vectors in rows.
 
-        The values are accurate to a few float64 eps times the largest. ``basis`` holds the
-        eigenvectors of the Gram matrix in columns, as a start. ``centred`` says that the column
+        The values are accurate to a few float64 eps times the largest. The columns of ``basis``
+        are some or all of the Gram matrix's eigenvectors. ``centred`` says that the column
         means are zero but for rounding, which must not show in the result.
         """
 
@@ -123,6 +123,9 @@ class Backend(Protocol):
 
         Among entries within the result type's ``rtol`` of the largest, the first decides.
         """
+
+    def apply(self, operator: Operator, rows: Array, threads: int, /) -> Array:
+        """The product with each row, in a row, in float64."""
 
     def lanczos(
         self,

@@ -97,6 +97,11 @@ def repays_testing_single(rows: int, features: int) -> bool:
     return rows * features**2 * GRAM_PRODUCT > eigh_cost(features, 0) + REPORT_OVERHEAD
 
 
+def repays_risking_single(length: int, side: int) -> bool:
+    """For all the values. One time in three the last are too small, and all is done again."""
+    return length * side**2 * GRAM_PRODUCT > eigh_cost(side, side)
+
+
 def eigh_cost(size: int, count: int) -> float:
     return size**2 * (12 + 0.0085 * size + 0.017 * count) * (1.3 if size > 2200 else 1)
 
@@ -235,14 +240,32 @@ def held_vectors(problem: Problem, keep: int | float, direct: Direct | None) -> 
     return sizes.capacity if sizes else side
 
 
-def prefers_rotation(problem: Problem, resolved: int, count: int) -> bool:
+def _refining_cost(shape: tuple[int, int], trusted: int, small: int, untilts: bool) -> float:
+    length, side = shape
+    products = length * small * (side + small / 2) + side * small**2
+    products += untilts * small * side * (2 * length + 3 * trusted)
+    overhead = REPORT_OVERHEAD * (bool(trusted) + untilts)
+    return 2.4 * GRAM_PRODUCT * products + 0.15 * small**3 + overhead
+
+
+def repays_trusting(
+    shape: tuple[int, int], count: int, trusted: int, untilts: bool = False
+) -> bool:
+    """Whether refining ``count`` values is quicker if so many of them are left as they are."""
+    whole = _refining_cost(shape, 0, count, False)
+    return _refining_cost(shape, trusted, count - trusted, untilts) < whole
+
+
+def prefers_rotation(problem: Problem, resolved: int, count: int, has_basis: bool = False) -> bool:
     """Whether a second Gram matrix costs less than iterating on what the first left unresolved."""
-    side = problem.side
+    side, shape = problem.side, (problem.length, problem.side)
     if problem.entries is not None:
         return False
     if side <= LARGEST_UNPLANNED or problem.reading:
         return True
-    rotation = problem.length * side**2 * 0.014 + 0.3 * side**3
+    rotation = min(_refining_cost(shape, x, side - x, x > 0) for x in (0, resolved // 2))
+    rotation += 0 if has_basis else eigh_cost(side, side)
     exact = problem._replace(single=False)
     polishing = product_cost(exact, 32) * (resolved + count) / 8
+    polishing += _refining_cost(shape, 0, count, False) + 3 * eigh_cost(resolved, resolved)
     return rotation < polishing + 3 * lanczos_plan(exact, max(count - resolved, 1))[0]

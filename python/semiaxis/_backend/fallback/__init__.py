@@ -9,12 +9,14 @@ from .analysis import posteriors, split_squares, varimax_sweep
 from .chains import advance, margins, small_stationary, stationary
 from .eigen import eigh, oriented
 from .krylov import block_power, lanczos
+from .operators import apply
 from .power import power_iteration
 from .products import moments, noisy_moments, orthonormalize, project, project_row, row_gram, svd
 from .sparse import sparse_gram, sparse_project, sparse_totals
 
 __all__ = [
     "advance",
+    "apply",
     "block_power",
     "describe",
     "eigh",

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..._precision import Array
 from ..forms import Operator
-from .operators import apply
+from .operators import times
 
 BLOCK = 64
 LONGEST_TIME = 1e100
@@ -54,5 +54,5 @@ def advance(operator: Operator, start: Array, steps: int, history: bool, threads
     path = np.empty((1 + steps * history, len(start)))
     path[0] = start
     for done in range(steps):
-        path[(done + 1) * history] = apply(operator, path[done * history, :, None])[:, 0]
+        path[(done + 1) * history] = times(operator, path[done * history, :, None])[:, 0]
     return path

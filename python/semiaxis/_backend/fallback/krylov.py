@@ -9,7 +9,7 @@ from ..._precision import Array
 from ..forms import Operator
 from ..protocol import Judge, LanczosSizes
 from .eigen import eigh
-from .operators import apply
+from .operators import times
 
 # A unit vector that projection leaves shorter than this is projected again.
 WELL_SEPARATED = 0.7
@@ -31,7 +31,7 @@ class _Solver:
         return self.random.standard_normal((self.operator.size, count))
 
     def images(self, columns: Array) -> Array:
-        images = apply(self.operator, columns)
+        images = times(self.operator, columns)
         peak = float(np.abs(images).max())
         if not math.isfinite(peak):
             raise _NotFinite

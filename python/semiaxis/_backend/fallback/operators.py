@@ -40,7 +40,7 @@ def _walk(walk: Walk, columns: Array) -> Array:
     return result
 
 
-def apply(operator: Operator, columns: Array) -> Array:
+def times(operator: Operator, columns: Array) -> Array:
     if isinstance(operator, Callback):
         return operator.multiply(columns)
     with np.errstate(all="ignore"):
@@ -54,3 +54,7 @@ def apply(operator: Operator, columns: Array) -> Array:
         for _, block in row_blocks(operator.operand, outputs=4 * columns.shape[1]):
             result += block.T @ (block @ columns)
         return result
+
+
+def apply(operator: Operator, rows: Array, threads: int, /) -> Array:
+    return times(operator, rows.T).T

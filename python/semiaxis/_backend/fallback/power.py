@@ -4,7 +4,7 @@ import numpy as np
 
 from ..._precision import DOUBLE, Array
 from ..forms import Operator
-from .operators import apply
+from .operators import times
 
 
 def _normalized(vector: Array) -> tuple[Array, float]:
@@ -24,7 +24,7 @@ def power_iteration(
     with np.errstate(all="ignore"):
         while not converged and iterations < max_iter:
             iterations += 1
-            following, stretch = _normalized(apply(operator, current[:, None])[:, 0])
+            following, stretch = _normalized(times(operator, current[:, None])[:, 0])
             if not np.isfinite(stretch):
                 best = (np.nan, current, np.inf)
                 break

@@ -1,0 +1,102 @@
+"""Fits in which only the smallest values are found anew, and constant columns are set aside."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+
+import semiaxis as sx
+from contract import assert_pca_contract, assert_svd_contract, standardized
+from matrices import correlated, gaussian, with_singular_values
+from semiaxis.linalg import _refining
+
+pytestmark = [pytest.mark.usefixtures("backend"), pytest.mark.two_backends]
+
+TAILS = {
+    "null": np.zeros(20),
+    "graded": np.geomspace(1e-2, 1e-15, 20),
+    "slightly small": np.geomspace(1e-2, 1e-4, 20),
+    "equal": np.full(20, 1e-9),
+    "crowded at the boundary": np.append(np.geomspace(2e-2, 1e-3, 39), 1e-13),
+}
+
+
+@pytest.fixture
+def refined_counts(monkeypatch):
+    counts, svd = [], _refining._svd
+
+    def counted(tall, basis, centred):
+        counts.append(len(basis.values))
+        return svd(tall, basis, centred)
+
+    monkeypatch.setattr(_refining, "_svd", counted)
+    return counts
+
+
+def with_tail(tail, rows, cols, side=180):
+    return with_singular_values(
+        np.append(np.geomspace(1, 0.02, side - len(tail)), tail), rows, cols
+    )
+
+
+@pytest.mark.parametrize("tail", TAILS)
+@pytest.mark.parametrize("shape", [(2000, 180), (181, 2000)])
+def test_only_the_small_values_are_refined(refined_counts, tail, shape):
+    X = with_tail(TAILS[tail], *shape)
+    pca = sx.PCA().fit(X)
+    assert_pca_contract(pca, X)
+    assert pca.solver_.startswith("refined")
+    assert 0 < refined_counts[0] < 90
+
+
+def test_whitened_scores_of_refined_values_are_uncorrelated():
+    X = with_tail(np.geomspace(1e-2, 1e-9, 20), 2000, 180)
+    assert_allclose(np.cov(sx.PCA(whiten=True).fit_transform(X).T), np.eye(180), atol=1e-6)
+
+
+def test_the_noise_variance_counts_the_refined_values():
+    tail = np.geomspace(1e-8, 1e-9, 20)
+    pca = sx.PCA(160).fit(with_tail(tail, 2000, 180))
+    assert_allclose(pca.noise_variance_, np.mean(tail**2) / 1999, rtol=1e-2)
+
+
+def test_weights_act_as_repeated_rows():
+    X, counts = with_tail(TAILS["graded"], 1500, 180), np.arange(1500) % 3
+    pca = sx.PCA().fit(X, sample_weight=counts)
+    Z = standardized(np.repeat(X, counts, axis=0))
+    assert_svd_contract(pca.singular_values_, pca.components_, Z)
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32", "uint8"])
+@pytest.mark.parametrize("scale", [False, True])
+def test_constant_columns_get_their_own_axes_and_no_refining(dtype, scale):
+    X = (gaussian(500, 30) * 20 + 100).astype(dtype)
+    X[:, [0, 7, 29]] = [0, 3, 200]
+    pca = sx.PCA(scale=scale).fit(X)
+    assert_pca_contract(pca, X)
+    assert pca.solver_ == "gram"
+    assert_array_equal(pca.components_[27:], np.eye(30)[[0, 7, 29]])
+    assert_array_equal(pca.singular_values_[27:], 0)
+    assert sx.PCA(27).fit(X).noise_variance_ == 0
+
+
+@settings(max_examples=25)
+@given(
+    seed=st.integers(0, 1000),
+    dtype=st.sampled_from(["float64", "float32"]),
+    constants=st.integers(0, 20),
+    copies=st.integers(0, 20),
+    decades=st.integers(0, 14),
+    left_out=st.sampled_from([0, 0, 1, 25]),
+    center=st.booleans(),
+)
+def test_any_mixture_of_constant_repeated_and_faint_columns(
+    seed, dtype, constants, copies, decades, left_out, center
+):
+    X = correlated(900, 150, seed=seed)
+    X[:, :constants] = np.arange(constants) % 3
+    X[:, 30 : 30 + copies] = X[:, 60 : 60 + copies] + X[:, 100:101]
+    X[:, -10:] *= np.logspace(0, -decades, 10)
+    X = np.random.default_rng(seed).permutation(X, axis=1).astype(dtype)
+    assert_pca_contract(sx.PCA(150 - left_out, center=center).fit(X), X)
