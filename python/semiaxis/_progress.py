@@ -19,7 +19,7 @@ class Bar:
 
     def begin_pass(self, total: int | None, unit: str) -> None:
         self._passes += 1
-        self._line.unit, self._line.unit_scale = f" {unit}", unit == "rows"
+        self._line.unit, self._line.unit_scale = f" {unit}", unit in ("rows", "B")
         self._line.set_description(f"{self._title}, pass {self._passes}", refresh=False)
         self._line.reset(total)
 

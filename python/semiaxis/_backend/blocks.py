@@ -11,6 +11,19 @@ from .forms import Operand
 BLOCK_ELEMENTS = 1 << 17
 MOST_ROWS_FOR_A_PRODUCT = 2048
 
+# A matrix that is stored by columns is read in runs of so many rows, if the block is not huge.
+LEAST_RUN = 1024
+MOST_BLOCK_ELEMENTS = 1 << 21
+
+
+def _narrowed(term: Array | None, dtype: DTypeLike) -> Array | None:
+    """Arithmetic in mixed types is several times slower."""
+    if term is None or term.dtype == dtype:
+        return term
+    with np.errstate(over="ignore", under="ignore"):
+        narrow = term.astype(dtype)
+    return narrow if (narrow == term).all() else term
+
 
 def row_blocks(
     operand: Operand,
@@ -27,21 +40,38 @@ def row_blocks(
     """
     count, width = operand.shape
     step = max(BLOCK_ELEMENTS // max(width, 1), min(outputs, MOST_ROWS_FOR_A_PRODUCT), 1)
+    down, across = map(abs, operand.data.strides[:: -1 if operand.transposed else 1])
+    if down < across:
+        step = max(step, min(LEAST_RUN, MOST_BLOCK_ELEMENTS // max(width, 1)))
+    unit, mean = _narrowed(operand.unit, dtype), _narrowed(operand.mean, dtype)
+    steps = [
+        (np.multiply, unit),
+        (np.subtract, mean),
+        (np.subtract, operand.mean_low),
+        (np.multiply, operand.scale),
+    ]
     for first in range(0, count, step):
         rows = slice(first, first + step)
         samples, features = (slice(None), rows) if operand.transposed else (rows, slice(None))
-        block = operand.data[samples, features].astype(dtype)
-        if weights is not None:
-            block *= weights[samples, None] > 0
-        if operand.roots is not None:
-            block *= operand.roots[samples, None] > 0
-        if operand.unit is not None:
-            block *= operand.unit[features]
-        for part in (operand.mean, operand.mean_low):
-            if part is not None:
-                block -= part[features]
-        if operand.scale is not None:
-            block *= operand.scale[features]
+        values = operand.data[samples, features]
+        block = np.empty_like(values, dtype, subok=False)
+        if values.dtype != dtype:
+            block[...], values = values, block
+        for factors in weights, operand.roots:
+            if factors is not None:
+                values = np.multiply(values, factors[samples, None] > 0, out=block)
+        for operation, term in steps:
+            if term is not None:
+                values = operation(values, term[features], out=block)
         if operand.roots is not None:
             block *= operand.roots[samples, None]
+        if values is not block:
+            block[...] = values
         yield rows, block.T if operand.transposed else block
+
+
+def subtract_outer(matrix: Array, left: Array, right: Array) -> None:
+    """``matrix -= outer(left, right)``, in blocks that stay in the cache."""
+    step = max(1, (1 << 15) // max(len(right), 1))
+    for first in range(0, len(left), step):
+        matrix[first : first + step] -= left[first : first + step, None] * right

@@ -7,6 +7,9 @@ import numpy as np
 
 from .._precision import Array
 
+# As `Backend.moments` describes them.
+Moments: TypeAlias = tuple[Array, Array, Array | None, Array, float]
+
 
 class Weights(NamedTuple):
     """Finite, non-negative sample weights, with their sum and their maximum."""

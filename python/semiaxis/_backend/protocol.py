@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from .._precision import Array
-from .forms import Operand, Operator, Sparse, Weights
+from .forms import Moments, Operand, Operator, Sparse, Weights
 
 # Hears the largest Ritz values (descending), their residuals, the largest entry of the projected
 # matrix and the steps so far. It answers with the steps until the next report and, if those are 0,
@@ -30,7 +30,7 @@ class Backend(Protocol):
 
     def moments(
         self, data: Array, weights: Weights | None, cross: bool, single: bool, threads: int, /
-    ) -> tuple[Array, Array, Array | None, Array, float] | None:
+    ) -> Moments | None:
         """``mean, mean_low, exponents, scatter, rounding`` of the columns, in float64.
 
         The mean is the sum of its two parts. The weighted sum of the centred products of columns
@@ -44,7 +44,7 @@ class Backend(Protocol):
 
     def noisy_moments(
         self, data: Array, first_row: int, threads: int, /
-    ) -> tuple[tuple[Array, Array, Array | None, Array, float], Array] | None:
+    ) -> tuple[Moments, Array] | None:
         """The `moments`, with products, of float32 data that is rounded at random, and the steps.
 
         Each value goes to a multiple of at most its column's step, and is right on average. Rows

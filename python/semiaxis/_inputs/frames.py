@@ -64,7 +64,7 @@ def frame_values(frame: Any, name: str, missing: bool = False) -> Any:
         return frame.sparse.to_coo()
     if (
         hasattr(type(frame), "iter_columns")
-        and set() < set(map(str, set(frame.dtypes))) <= PLAIN_POLARS
+        and set() < {kind.__name__ for kind in set(map(type, frame.dtypes))} <= PLAIN_POLARS
     ):
         return frame.to_numpy()
     columns = [
@@ -79,7 +79,8 @@ def column_names(data: Any) -> Array | None:
     if not is_frame(data):
         return None
     labels = _labels(data)
-    others = [label for label in labels if not isinstance(label, str)]
+    is_text = set(map(type, labels)) == {str}  # Quicker than a loop, on a wide frame.
+    others = [] if is_text else [label for label in labels if not isinstance(label, str)]
     if len(others) == len(labels):
         return None
     if others:

@@ -6,11 +6,12 @@ import operator
 import numpy as np
 
 from .._backend import Callback, Operand, Sparse
+from .._backend.blocks import subtract_outer
 from .._inputs import Source, Stored
 from .._precision import DOUBLE, SINGLE, Array
 from ._iteration import NotFinite
 from ._products import gram_of, project
-from ._sparse import conditioned, subtract_outer
+from ._sparse import conditioned
 from ._symmetric import square_root
 
 

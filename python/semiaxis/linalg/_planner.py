@@ -44,6 +44,9 @@ USUAL_FILL = 0.03
 
 GRAM_PRODUCT = 0.0047  # For each element and each column, in float64.
 
+# The NumPy backend centres each element anew in every pass. This is beside its own Gram route.
+NUMPY_COPYING = 1.0
+
 
 class Problem(NamedTuple):
     """The Gram matrix of the shorter side of some data, or else a symmetric matrix as it is."""
@@ -58,6 +61,7 @@ class Problem(NamedTuple):
     reading: float = 0  # The cost of each pass, if the data is not in memory.
     decay: float | None = None  # If the eigenvalues are known to fall like i**-decay.
     exact: bool = False  # Whether its Gram matrix is summed in integers.
+    by_numpy: bool = False  # Whether the NumPy backend does the work.
 
 
 class Direct(NamedTuple):
@@ -120,7 +124,8 @@ def product_cost(problem: Problem, block: int) -> float:
     elements = side * (problem.length or side) * passes / 2 * (0.6 if problem.single else 1)
     is_cached = elements < 3e6
     each = 0.03 + 0.0225 * block if is_cached else 0.085 + 0.021 * max(block, 6)
-    return elements * (each + (0 if problem.in_place else 0.12))
+    copying = NUMPY_COPYING if problem.by_numpy else 0 if problem.in_place else 0.12
+    return elements * (each + copying)
 
 
 def step_cost(problem: Problem, count: int, block: int) -> float:

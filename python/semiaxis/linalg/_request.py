@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._backend import Gram, Sparse, Weights, kernels
+from .._backend import Gram, Sparse, Weights, backend, kernels
 from .._inputs import Data, Source, Stopping, holds_sparse
 from .._precision import DOUBLE, Array, Precision, precision_of
 from ._iteration import Iteration, Pairs
@@ -56,6 +56,8 @@ class Request(NamedTuple):
         if isinstance(X, Sparse):
             along = X.by_rows != self.is_wide
             return Problem(min(X.shape), max(X.shape), rtol, False, len(X.values), along)
+        if backend() == "numpy":
+            return Problem(min(X.shape), max(X.shape), rtol, single, by_numpy=True)
         in_place = X.dtype.char == ("f" if single else "d")
         return Problem(
             min(X.shape), max(X.shape), rtol, single, in_place=in_place, exact=self.sums_exactly()

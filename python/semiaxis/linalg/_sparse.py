@@ -8,6 +8,8 @@ hold it centred. The same copy brings columns of extreme magnitude into range.
 import numpy as np
 
 from .._backend import Operand, Sparse, Weights, active
+from .._backend.blocks import subtract_outer
+from .._backend.forms import Moments
 from .._inputs import non_finite_error, require_finite
 from .._precision import DOUBLE, Array
 
@@ -54,16 +56,7 @@ def _exponents(X: Sparse) -> Array | None:
     return exponents if exponents.any() else None
 
 
-def subtract_outer(matrix: Array, left: Array, right: Array) -> None:
-    """``matrix -= outer(left, right)``, in blocks that stay in the cache."""
-    step = max(1, (1 << 15) // max(len(right), 1))
-    for first in range(0, len(left), step):
-        matrix[first : first + step] -= left[first : first + step, None] * right
-
-
-def sparse_moments(
-    X: Sparse, weights: Weights | None, cross: bool, name: str
-) -> tuple[Array, Array, Array | None, Array, float]:
+def sparse_moments(X: Sparse, weights: Weights | None, cross: bool, name: str) -> Moments:
     """As `Backend.moments`, but ``rounding`` is relative to the sums about zero."""
     kernels, threads = active()
     shares, count, weight = None, float(X.shape[0]), 1.0
@@ -115,16 +108,18 @@ def conditioned(operand: Operand, deviations: Array) -> Operand:
     ``deviations`` are those of the columns as stored.
     """
     X, unit, mean, mean_low, scale, roots, transposed = operand
-    ones = np.ones(X.shape[1])
-    unit, scale = ones if unit is None else unit, ones if scale is None else scale
-    # A moderate unit moves into the scale, which saves the copy.
-    applied = np.where(np.abs(np.frexp(unit)[1]) < SAFE_EXPONENT // 2, 1, unit)
-    if (applied != 1).any():
-        X = _rescaled(_without_rows(X, roots), applied)
-    moved = unit / applied
+    scale = np.ones(X.shape[1]) if scale is None else scale
+    if unit is not None:
+        # A moderate unit moves into the scale, which saves the copy.
+        applied = np.where(np.abs(np.frexp(unit)[1]) < SAFE_EXPONENT // 2, 1, unit)
+        if (applied != 1).any():
+            X = _rescaled(_without_rows(X, roots), applied)
+        moved, deviations = unit / applied, deviations * applied
+        scale = scale * moved
+        mean, mean_low = (None if part is None else part / moved for part in (mean, mean_low))
     if mean is not None:
-        mean = mean / moved
-        shift = np.where(np.abs(mean) / HEAVY_MEAN > deviations * applied, mean, 0)
+        mean = mean.astype(np.float64, copy=False)
+        shift = mean * (np.abs(mean) / HEAVY_MEAN > deviations)
         if shift.any():
             # In new rows the column may be far from full. It is then far from its mean too.
             rows = np.ones(X.shape[0]) if roots is None else roots**2
@@ -133,8 +128,18 @@ def conditioned(operand: Operand, deviations: Array) -> Operand:
             shift[kernels.sparse_totals(pattern, rows, threads)[:, 0] < rows.sum() / 2] = 0
         if shift.any():
             X = _shifted(X, shift, roots)
-        mean = (mean - shift) + (0 if mean_low is None else mean_low / moved)
-    return Operand(X, None, mean, None, scale * moved, roots, transposed)
+        mean = (mean - shift) + (0 if mean_low is None else mean_low)
+    return Operand(X, None, mean, None, scale, roots, transposed)
+
+
+def _without_empty_columns(X: Sparse) -> tuple[Sparse, Array]:
+    """With the place that each column had. Stored by rows, each entry gets a column of its own."""
+    if X.by_rows:
+        used, packed = X.indices, X._replace(indices=np.arange(len(X.indices), dtype=np.int64))
+    else:
+        used = np.flatnonzero(X.starts[1:] > X.starts[:-1])
+        packed = X._replace(starts=np.append(X.starts[used], X.starts[-1]))
+    return packed._replace(shape=(X.shape[0], len(used))), used
 
 
 def sparse_project(operand: Operand, matrix: Array, single: bool) -> Array | None:
@@ -147,11 +152,9 @@ def sparse_project(operand: Operand, matrix: Array, single: bool) -> Array | Non
     shifts = factors if transposed or mean is None else factors * mean
     with np.errstate(all="ignore"):
         along = None if mean is None else np.einsum("j,jk->k", shifts, matrix)
-        if left.by_rows and 0 < len(left.values) < len(matrix):
-            # So few entries meet only a few rows of the matrix.
-            right, factors = matrix[left.indices], factors[left.indices]
-            indices = np.arange(len(right), dtype=np.int64)
-            left = left._replace(indices=indices, shape=(left.shape[0], len(right)))
+        if 0 < len(left.values) < len(matrix):  # So few entries meet only a few of its rows.
+            left, used = _without_empty_columns(left)
+            right, factors = matrix[used], factors[used]
         if (factors != 1).any():
             right = right * factors[:, None]
     bias = None if transposed or along is None else -along

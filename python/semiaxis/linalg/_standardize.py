@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from .._backend import Operand, Sparse, Weights
+from .._backend.blocks import subtract_outer
 from .._inputs import Data
 from .._precision import Array
 from ._scatter import Scatter, require_rows
-from ._sparse import conditioned, subtract_outer
+from ._sparse import conditioned
 
 
 class Standardized(NamedTuple):

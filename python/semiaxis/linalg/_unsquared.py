@@ -8,10 +8,10 @@ singular values never exceed those of ``Z``.
 import numpy as np
 
 from .._backend import Operand, active
+from .._backend.blocks import subtract_outer
 from .._precision import Array
 from ._iteration import NotFinite, Pairs
 from ._products import project
-from ._sparse import subtract_outer
 
 
 def without_direction(columns: Array, direction: Array) -> Array:
