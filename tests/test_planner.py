@@ -83,7 +83,7 @@ def test_a_sample_is_asked_for_only_where_it_could_decide_and_costs_little():
     close = Problem(1500, 6000, 1e-10)
     assert plan_svd(close, 60, find_decay=lambda count: 2.0) is not None
     assert plan_svd(close, 15, find_decay=lambda count: 0.1) is None
-    for problem, count in (close, 3), (close, 600), (Problem(300, 1000, 1e-10), 2):
+    for problem, count in (SQUARE, 3), (close, 600), (Problem(300, 1000, 1e-10), 2):
         assert plan_svd(problem, count, find_decay=unasked) == plan_svd(problem, count)
 
 

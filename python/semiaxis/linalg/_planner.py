@@ -27,7 +27,7 @@ LANCZOS_HANDICAP = 0.85
 LANCZOS_HANDICAP_FOR_A_SHARE = 0.25
 
 # Between these ratios of the two costs, the spectrum decides. A sample may take this share of them.
-CLOSE = (0.4, 1.3)
+CLOSE = (0.2, 1.3)
 SAMPLE_SHARE = 0.04
 
 BLOCKS = (2, 4, 8, 16, 32)

@@ -13,7 +13,7 @@ ROUGHLY = Stopping(0.01)
 
 # Even a flat spectrum falls in a sample. This fits Gaussian data, for counts from 2 to 100.
 CHANCE_DECAY = 2.2
-LEAST_DECAY = 0.1
+LEAST_DECAY = 0.03
 
 
 def sampled_decay(request: Request, count: int) -> float:
