@@ -185,6 +185,9 @@ AMBIGUOUS = {
     "lone separator": ("a;b\n1,512;2,5\n1.234;3,1\n2,221;4\n", "--decimal", ","),
     "first row not detected": ("a,b,c\nND,ND,ND\n4,5,6\n7,8,10\n2,2,1\n", "--skip-rows", "2"),
     "total on top": ("t,a,b\nTotal,7,9\nx,1,2\ny,2,6\nz,4,1\n", "--skip-rows", "2"),
+    "commented row": ("t,a,b\nx,1,2\n#w,9,9\ny,2,6\nz,4,1\n", "--skip-rows", "3"),
+    "label with a hash": ("t,a,b\nx,1,2\n#w,9,9\ny,2,6\n", "--skip-rows", "none"),
+    "one column of decimal commas": ("a\n1,5\n-2,25\n7\n", "--delimiter", ";"),
     "stray": (TEXT.replace(str(VALUES[4, 1]), "<LOD"), "--na", "<LOD"),
 }
 
@@ -195,6 +198,18 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(tmp_path, case):
     path = saved(tmp_path, content)
     assert option in refusal("pca", path)
     assert fitted(path, option, value)["n_samples"] == {"total": 24, "stray": 23}.get(case, 3)
+
+
+@pytest.mark.parametrize("labels", [("#1", "b", "c"), ("#N/A", "#REF!", "c"), ("#a", "#b", "c")])
+def test_a_hash_that_is_no_comment_starts_a_label(tmp_path, labels):
+    rows = [f"{label},{i * i},{i % 2}.5" for i, label in enumerate([*labels, *labels[::2]])]
+    assert fitted(saved(tmp_path, ["t,a,b", *rows]))["n_samples"] == 5
+
+
+def test_a_commented_row_is_noticed_far_down(tmp_path):
+    rows = CLEAN[1:] * 400
+    rows[9000] = "#" + rows[9000]
+    assert "--skip-rows 9002" in refusal("pca", saved(tmp_path, [CLEAN[0], *rows]))
 
 
 @pytest.mark.parametrize(
@@ -272,8 +287,8 @@ class TestLongTables:
 
     @pytest.fixture(autouse=True)
     def small_blocks(self, monkeypatch):
-        for name in "FIRST_BLOCK_BYTES", "BLOCK_BYTES":
-            monkeypatch.setattr(f"semiaxis.cli.reading._text_file.{name}", 500)
+        monkeypatch.setattr("semiaxis.cli.reading._text_file.FIRST_BLOCK_BYTES", 500)
+        monkeypatch.setattr("semiaxis._tuning.TEXT_BLOCK_BYTES", 500)
         monkeypatch.setattr("semiaxis.cli._fitting.HELD_BYTES", 3000)
 
     @pytest.fixture

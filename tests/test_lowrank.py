@@ -151,3 +151,12 @@ def test_a_value_that_is_not_finite_is_named(call, shape):
 def test_a_cut_off_of_zero_keeps_every_value():
     values = np.logspace(0, -20, 40)
     assert_allclose(pinv(np.diag(values), 0), np.linalg.pinv(np.diag(values), 0))
+
+
+@pytest.mark.parametrize("unit", [1, 1j])
+def test_pinv_at_the_ends_of_the_range(unit):
+    A = np.array([[1, 1], [1, -1], [1, 1], [1, -1]]) * unit
+    for size in 1.7e308, 2e-309:
+        stack = pinv([A * size, A, 0 * A])
+        assert_allclose(stack[0] * size, A.conj().T / 4, rtol=1e-12)
+        assert_allclose(stack[1:], [A.conj().T / 4, 0 * A.T], rtol=1e-14)

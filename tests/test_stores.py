@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import semiaxis as sx
 from contract import RTOL, assert_pca_contract, assert_triplets, standardized
 from matrices import correlated, gaussian, sparse_counts, three_columns, with_singular_values
+from semiaxis import _tuning
 from semiaxis._inputs import BY_CONTRACT, as_data, stores
 from semiaxis.linalg import _gram_route
 from semiaxis.linalg._request import Request
@@ -39,9 +40,9 @@ class Sliced:
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(stores, "BLOCK_BYTES", 2000)
-    monkeypatch.setattr(stores, "LEAST_ROWS", (64, 64))
-    monkeypatch.setattr(stores, "LARGEST_CACHED_MAP", 0)
+    monkeypatch.setattr(_tuning, "STORE_BLOCK_BYTES", 2000)
+    monkeypatch.setattr(_tuning, "LEAST_STORE_ROWS", (64, 64))
+    monkeypatch.setattr(_tuning, "LARGEST_CACHED_MAP", 0)
     monkeypatch.setattr(stores, "GROUP", 3)
 
 
@@ -146,7 +147,7 @@ def test_float32_products_are_repeated_if_they_fall_short(native_backend):
 def test_the_first_rows_foretell_if_float32_will_do(
     native_backend, monkeypatch, decades, is_single
 ):
-    monkeypatch.setattr(_gram_route, "LEAST_FORETOLD_WORK", 0)
+    monkeypatch.setattr(_tuning, "LEAST_FORETOLD_WORK", 0)
     X = with_singular_values(np.logspace(0, -decades, 60), 2000, 60).astype("float32")
     store = Sliced(X)
     request = Request(as_data(store), 60, True, BY_CONTRACT)

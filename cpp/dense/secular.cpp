@@ -176,11 +176,10 @@ void SecularProblem::add_pole(double pole, double z_entry) {
 // `cost` is the number of divisions for each pair of a pole and a root.
 template <class Body>
 void SecularProblem::for_each_lane_group(Index cost, const Body& body) const {
-  constexpr Index kTaskSize = 32;
-  const Index tasks = ceil_div(size_, kTaskSize);
+  const Index tasks = ceil_div(size_, tuning::kSecularTaskRoots);
   const int threads = threads_for(tasks, work_of(size_, size_, cost, tuning::kDivisionCost));
   parallel_for(tasks, threads, [&](Index task, int /*seat*/) {
-    const Range part = piece(size_, kTaskSize, task);
+    const Range part = piece(size_, tuning::kSecularTaskRoots, task);
     for (Index first = part.start; first < part.end(); first += kWidth) body(first);
   });
 }

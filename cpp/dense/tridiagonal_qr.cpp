@@ -50,7 +50,7 @@ SEMIAXIS_FLATTEN void rotate_panel(const std::vector<Rotation<T>>& rotations, T*
 template <class T>
 void apply(const std::vector<Rotation<T>>& rotations, Rows<T> vectors) {
   if (rotations.empty()) return;
-  constexpr Index kPanelVectors = 4;
+  constexpr Index kPanelVectors = tuning::kRotatedVectors;
   const Index strips = ceil_div(vectors.cols, kLanes<T>);
   const Index tasks = ceil_div(strips, kPanelVectors);
   const int threads = threads_for(tasks, work_of(rotations.size(), vectors.cols, 4));

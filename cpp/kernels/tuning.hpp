@@ -150,11 +150,14 @@ inline constexpr Index kSymmetricMostTasks = 32;
 inline constexpr double kLargestRewrittenTriangle = 16e6;
 inline constexpr Index kDelayedUpdates = 3;
 
-// Divide and conquer: the largest block that is solved by QR iteration.
+// Divide and conquer: the largest block that is solved by QR iteration, and the roots in a task.
 inline constexpr Index kLeafSize = 8;
+inline constexpr Index kSecularTaskRoots = 32;
 
-// QR iteration: rotations gathered, per row of the matrix, before they are applied together.
+// QR iteration: rotations gathered, per row of the matrix, before they are applied together to a
+// panel of so many vectors.
 inline constexpr Index kRotationsPerRow = 16;
+inline constexpr Index kRotatedVectors = 4;
 
 // Back-transformation: reflectors in a block, at most.
 inline constexpr Index kReflectorBlock = 32;

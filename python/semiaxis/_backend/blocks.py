@@ -5,15 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import DTypeLike
 
+from .. import _tuning
 from .._precision import Array
 from .forms import Operand
-
-BLOCK_ELEMENTS = 1 << 17
-MOST_ROWS_FOR_A_PRODUCT = 2048
-
-# A matrix that is stored by columns is read in runs of so many rows, if the block is not huge.
-LEAST_RUN = 1024
-MOST_BLOCK_ELEMENTS = 1 << 21
 
 
 def _narrowed(term: Array | None, dtype: DTypeLike) -> Array | None:
@@ -39,10 +33,12 @@ def row_blocks(
     zeros, so that their values cannot overflow; NaN and infinity still show.
     """
     count, width = operand.shape
-    step = max(BLOCK_ELEMENTS // max(width, 1), min(outputs, MOST_ROWS_FOR_A_PRODUCT), 1)
+    step = max(
+        _tuning.BLOCK_ELEMENTS // max(width, 1), min(outputs, _tuning.MOST_ROWS_FOR_A_PRODUCT), 1
+    )
     down, across = map(abs, operand.data.strides[:: -1 if operand.transposed else 1])
     if down < across:
-        step = max(step, min(LEAST_RUN, MOST_BLOCK_ELEMENTS // max(width, 1)))
+        step = max(step, min(_tuning.LEAST_RUN, _tuning.MOST_BLOCK_ELEMENTS // max(width, 1)))
     unit, mean = _narrowed(operand.unit, dtype), _narrowed(operand.mean, dtype)
     steps = [
         (np.multiply, unit),

@@ -8,12 +8,10 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
+from .. import _tuning
 from . import limits, loader
 from .cpus import MOST_THREADS
 from .protocol import Backend
-
-# Multiply-adds that no kernel would share out, and beside which asking for the limits takes long.
-SERIAL_WORK = 1e5
 
 
 class _Overrides(threading.local):
@@ -48,7 +46,10 @@ def kernels() -> Backend:
 
 def active(work: float = math.inf) -> tuple[Backend, int]:
     """The kernels, and the most threads for so many multiply-adds."""
-    return kernels(), 1 if work < SERIAL_WORK else _overrides.threads or limits.allowed_threads()
+    return (
+        kernels(),
+        1 if work < _tuning.SERIAL_WORK else _overrides.threads or limits.allowed_threads(),
+    )
 
 
 def overrides() -> dict[str, Any]:

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .. import _tuning
 from .._precision import Array
 
-SEARCH_ELEMENTS = 1 << 18
 _REFUSED_KINDS = {
     "U": "text",
     "S": "text",
@@ -140,7 +140,7 @@ def non_finite_value(value: complex, index: tuple[int, ...], name: str) -> Value
 def require_finite_array(array: Array, name: str) -> None:
     if array.dtype.kind not in "fc":
         return
-    step = max(1, SEARCH_ELEMENTS * len(array) // max(array.size, 1))
+    step = max(1, _tuning.SEARCH_ELEMENTS * len(array) // max(array.size, 1))
     for first in range(0, len(array), step):
         block = array[first : first + step]
         refused = ~np.isfinite(block)

@@ -13,18 +13,12 @@ import dask
 import dask.array
 import numpy as np
 
-from .. import _progress
+from .. import _progress, _tuning
 from .._precision import Array
 from .frames import text_labels
 from .matrices import as_matrix, require_real, require_shape
 from .sources import BlockTask, Merge, Result, Source, Work, merged
 from .sparse import is_sparse
-
-# Results that one task merges.
-FAN_IN = 8
-
-# Blocks whose results are brought to the caller at a time.
-WAVE = 32
 
 NO_WARNING_OF_SIZE = {"distributed.admin.large-graph-warning-threshold": "1 PB"}
 
@@ -174,7 +168,10 @@ class DaskSource(Source):
         level = leaves = self._leaves(work, weights)
         merge_group = dask.delayed(functools.partial(_merge_group, merge), name="merge")
         while len(level) > 1:
-            level = [merge_group(*level[i : i + FAN_IN]) for i in range(0, len(level), FAN_IN)]
+            level = [
+                merge_group(*level[i : i + _tuning.DASK_FAN_IN])
+                for i in range(0, len(level), _tuning.DASK_FAN_IN)
+            ]
         # The first pass warns of data in the graph. Later ones have our own vectors in it.
         with dask.config.set(NO_WARNING_OF_SIZE if self._passes else {}):
             result: Result | None = _checked(_compute(level, leaves)[0])
@@ -183,8 +180,8 @@ class DaskSource(Source):
 
     def results(self, work: Work[Result], weights: Array | None = None) -> Iterator[Result]:
         leaves = self._leaves(work, weights)
-        for first in range(0, len(leaves), WAVE):
-            wave = leaves[first : first + WAVE]
+        for first in range(0, len(leaves), _tuning.DASK_WAVE):
+            wave = leaves[first : first + _tuning.DASK_WAVE]
             yield from (_checked(x) for x in _compute(wave, wave) if x is not None)
 
     def lazily(self, work: Work[Array], empty: Array, names: Array | None) -> Any:

@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from .. import _tuning
 from .._backend import Sparse
 from .._precision import Array
-
-CHECKED_ENTRIES = 1 << 18
 
 
 def is_sparse(data: object) -> bool:
@@ -48,8 +47,8 @@ def _checked_starts(matrix: Any, lines: int, name: str) -> Array:
 def _rise_within_lines(indices: Array, firsts: Array) -> bool:
     """``firsts`` are the starts of the lines that have entries."""
     falls = 0
-    for first in range(0, len(indices), CHECKED_ENTRIES):
-        part = indices[first : first + CHECKED_ENTRIES + 1]
+    for first in range(0, len(indices), _tuning.CHECKED_ENTRIES):
+        part = indices[first : first + _tuning.CHECKED_ENTRIES + 1]
         falls += int(np.count_nonzero(part[1:] <= part[:-1]))
     return falls == int(np.count_nonzero(indices[firsts[1:]] <= indices[firsts[1:] - 1]))
 

@@ -10,30 +10,19 @@ from typing import Any
 
 import numpy as np
 
-from .. import _progress
+from .. import _progress, _tuning
 from .._backend import Sparse
 from .._precision import Array
 from .matrices import Stored
 from .overlap import overlapped
 from .sources import BlockTask, Merge, Result, Source, Work, merged
 
-BLOCK_BYTES = 1 << 25
-
-# Each block leaves a d x d matrix or some vectors to add up, which takes this many rows to repay.
-LEAST_ROWS = (64, 2048)
-
-# A row of the store's own chunks is read whole, up to this size, so that each is decoded only once.
-LARGEST_BAND = 8 * BLOCK_BYTES
-
-# Smaller memory maps are taken to be cached, and are treated as any other array.
-LARGEST_CACHED_MAP = 1 << 30
-
 # Results are merged in groups, and groups of groups, so that rounding grows slowly with the length.
 GROUP = 64
 
 
 def is_large_map(array: Array) -> bool:
-    if array.nbytes <= LARGEST_CACHED_MAP:
+    if array.nbytes <= _tuning.LARGEST_CACHED_MAP:
         return False
     owner: Any = array
     while isinstance(owner, np.ndarray):
@@ -59,11 +48,14 @@ def _band_rows(store: Any) -> int:
 
 
 def _block_rows(store: Any, row_bytes: float) -> int:
-    least = min(max(int(2 * BLOCK_BYTES / row_bytes), LEAST_ROWS[0]), LEAST_ROWS[1])
-    rows, band = max(int(BLOCK_BYTES / row_bytes), least), _band_rows(store)
+    least = min(
+        max(int(2 * _tuning.STORE_BLOCK_BYTES / row_bytes), _tuning.LEAST_STORE_ROWS[0]),
+        _tuning.LEAST_STORE_ROWS[1],
+    )
+    rows, band = max(int(_tuning.STORE_BLOCK_BYTES / row_bytes), least), _band_rows(store)
     if band <= rows:
         return rows - rows % band
-    return math.ceil(band / math.ceil(band * row_bytes / LARGEST_BAND))
+    return math.ceil(band / math.ceil(band * row_bytes / _tuning.LARGEST_STORE_BAND))
 
 
 def _page_in(block: Array) -> None:

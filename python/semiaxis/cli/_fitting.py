@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import _tuning
 from .._backend import config
 from .._inputs import NonFiniteError, as_matrix, dense
 from .._text import counted
@@ -18,8 +19,6 @@ from .reading import Batch, Dataset
 HELD_BYTES = 1 << 25
 STREAM_BYTES_PER_SQUARE = 100
 
-# With fewer, reading is most of the work, and has the other cores.
-LEAST_THREADED_FEATURES = 200
 
 # Without -k, a table with more components than the first keeps the second.
 MOST_BY_DEFAULT, FEWER_BY_DEFAULT = 1000, 50
@@ -63,7 +62,7 @@ class Fit:
                 room -= batch.values.nbytes + sum(getattr(x, "nbytes", 0) for x in batch.labels)
             while room < 0 and held:
                 self._stream = self._stream or IncrementalPCA(scale=self.scale)
-                with config(threads=1 if self.features < LEAST_THREADED_FEATURES else None):
+                with config(threads=1 if self.features < _tuning.LEAST_THREADED_FEATURES else None):
                     self._stream.partial_fit(usable(held.pop(0), False)[1])
         if held:
             self._held, self._matrix = held, stacked([usable(x, self.fills_gaps)[1] for x in held])

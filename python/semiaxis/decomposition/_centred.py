@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from .._backend import kernels
 from .._errors import ParameterError
 from .._inputs import MatrixLike, NonFiniteError, Stored, as_array, as_choice, as_flag, as_integer
-from .._precision import DOUBLE, SINGLE, Array, precision_of
+from .._precision import Array, precision_of
 from .._table import Table
 from ._fitted import UNKNOWN, Axes, Exact, unrounded
 from ._gaussian import Gaussian
@@ -131,9 +131,8 @@ class Centred(Transformer):
             if not self._takes_missing():
                 raise
             densities = Conditioned(self._gaussian(), data).log_densities()
-        single = precision_of(data).single and precision_of(self._fitted_components()).single
         with np.errstate(over="ignore"):
-            return densities.astype(np.float32) if single else densities
+            return densities.astype(self._result_dtype(data), copy=False)
 
     def score(
         self, X: MatrixLike, y: object = None, sample_weight: ArrayLike | None = None
@@ -174,8 +173,7 @@ class Centred(Transformer):
         return self._output("_imputed", data, X, (features,), self._feature_names)
 
     def _imputed(self, data: Stored) -> Array:
-        single = precision_of(data).single and precision_of(self._fitted_components()).single
-        return Conditioned(self._gaussian(), data).imputed((SINGLE if single else DOUBLE).dtype)
+        return Conditioned(self._gaussian(), data).imputed(self._result_dtype(data))
 
     def _sizes(self, axes: Axes) -> Array:
         if not self.center or "_exact" not in vars(self):

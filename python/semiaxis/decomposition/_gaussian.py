@@ -30,6 +30,7 @@ class Gaussian:
         unit, kept = math.ldexp(1, self.exponent), axes.resolved()
         resolution = axes.resolution(largest or 1)
         self._axes, self._precision = axes, precision_of(axes.components)
+        self.samples = axes.exact.samples
         self.components = axes.components[kept].astype(np.float64)
         self.across = len(axes.mean) - len(self.components)
         is_noisy = self.across and noise > resolution.across(self.components) * largest
@@ -37,7 +38,7 @@ class Gaussian:
         self.spreads = np.maximum(axes.spreads[kept] / unit, self.noise)
         self.is_flat = bool(self.across and not self.noise)
         # One sample could hold all of the spread that counts as null.
-        most = min(axes.exact.samples, 1e6) * self.across
+        most = min(self.samples, 1e6) * self.across
         null = resolution.across(self.components, slack=self._precision.eps)
         self._thickness = null * math.sqrt(most) * largest / unit
         terms = standardized(np.empty(0), axes.mean, axes.exact.mean_low, axes.scale)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from .. import _tuning
 from .._backend import Operand
 from .._backend.blocks import row_blocks
 from .._inputs import Stored, dense, missing_entries
@@ -12,14 +13,7 @@ from .._precision import DOUBLE, Array
 from ..linalg import truncated_svd
 from ..linalg._products import times
 from ._gaussian import Gaussian
-from ._posterior import (
-    LEAST_BLOCK_ROWS,
-    Factors,
-    Posterior,
-    misfits,
-    posteriors,
-    require_few_factors,
-)
+from ._posterior import Factors, Posterior, misfits, posteriors, require_few_factors
 
 # Of a column's variance. Less noise would be lost in rounding, and more would bias the result.
 LEAST_NOISE = 1e-10
@@ -60,7 +54,7 @@ class Conditioned:
     def _blocks(self) -> Iterator[tuple[Array, Array, Array, Posterior]]:
         """The numbers of some rows with gaps, their masks and values, and their posterior."""
         operand = Operand(self._X[self._rows], *self._gaussian.terms[1:])
-        for place, values in row_blocks(operand, outputs=4 * LEAST_BLOCK_ROWS):
+        for place, values in row_blocks(operand, outputs=4 * _tuning.LEAST_POSTERIOR_ROWS):
             rows = self._rows[place]
             seen = ~self._gaps[rows]
             values = np.where(seen, values / self._units, 0)

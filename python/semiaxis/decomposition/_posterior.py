@@ -11,14 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import _tuning
 from .._backend import active, require_memory
 from .._errors import ParameterError
 from .._precision import Array
 from ..linalg._products import times
 
 MOST_FACTORS = 256
-BLOCK_MOMENTS = 1 << 18
-LEAST_BLOCK_ROWS = 512
 
 
 class Factors(NamedTuple):
@@ -65,7 +64,7 @@ def posteriors(seen: Array, values: Array, factors: Factors) -> Iterator[Posteri
     loadings, size = factors.loadings, factors.size
     first, second = lower_triangle(size + 1)
     products = loadings[:, first] * loadings[:, second]
-    step = max(BLOCK_MOMENTS // len(first), LEAST_BLOCK_ROWS)
+    step = max(_tuning.POSTERIOR_BLOCK_MOMENTS // len(first), _tuning.LEAST_POSTERIOR_ROWS)
     for start in range(0, len(values), step):
         place = slice(start, start + step)
         systems, images = times(seen[place], products), times(values[place], loadings)

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 
+from .. import _tuning
 from .._precision import Array, Precision
 from ..linalg._products import gram_of
 from ..linalg._scree import Scree
@@ -19,7 +20,6 @@ EVIDENT_SHARE = 0.95
 # Parallel analysis: noise passes the mean of so many draws by so many deviations once in 100 times.
 NULL_DRAWS = 20
 NULL_DEVIATIONS = 3
-NULL_BLOCK_ELEMENTS = 1 << 22
 
 
 @functools.lru_cache(maxsize=16)
@@ -83,7 +83,7 @@ def by_elbow(scree: Scree) -> int:
 def _null_squares(scree: Scree, generator: "np.random.Generator") -> Array:
     """Those of independent Gaussian columns of the same lengths."""
     features, side = len(scree.lengths), len(scree.squares)
-    step, gram = max(NULL_BLOCK_ELEMENTS // side, side), np.zeros((side, side))
+    step, gram = max(_tuning.NULL_BLOCK_ELEMENTS // side, side), np.zeros((side, side))
     for first in range(0, features, step):
         lengths = scree.lengths[first : first + step]
         columns = generator.standard_normal((len(lengths), side))

@@ -209,9 +209,13 @@ class Transformer(Estimator):
         self, method: str, data: Source, columns: tuple[int, ...]
     ) -> tuple[Work[Array], Array]:
         """With a result of no rows."""
-        precision = precision_of(data if precision_of(self._fitted_components()).single else DOUBLE)
         work = functools.partial(_on_block, self._snapshot(), method)
-        return work, np.empty((0, *columns), precision.dtype)
+        return work, np.empty((0, *columns), self._result_dtype(data))
+
+    def _result_dtype(self, data: Data) -> np.dtype[Any]:
+        """float32 only if the model and the data both are."""
+        is_single = precision_of(self._fitted_components()).single
+        return precision_of(data if is_single else DOUBLE).dtype
 
     def _snapshot(self) -> Self:
         """For a lazy result, which must not follow a later fit or edit. It has no running state."""

@@ -6,16 +6,14 @@ one that fails is not tried again until the stream has grown.
 
 import numpy as np
 
+from .. import _tuning
 from .._backend import Weights
 from .._inputs import NonFiniteError, Stored
 from .._precision import Array, precision_of
 from ._planner import repays_testing_single
 from ._scatter import measure
-from ._shorts import LEAST_FEATURES, USUAL_GRAIN, allowed_grain, measure_in_shorts
+from ._shorts import allowed_grain, measure_in_shorts
 from ._stream import Stream, require_room
-
-# A first batch starts with this many rows for each feature, to learn what the rest can bear.
-PILOT = 12
 
 
 def _joined(stream: Stream | None, batch: Stream, max_rank: int | None = None) -> Stream:
@@ -41,7 +39,7 @@ def _in_shorts(stream: Stream, X: Array, scaled: bool) -> tuple[Stream, bool]:
             coarsest = summed.coarsest
         return whole, float(np.max(grain / np.maximum(coarsest, 1e-300)))
 
-    stream, outlook = shortfall(USUAL_GRAIN * squares / total, stream)
+    stream, outlook = shortfall(_tuning.USUAL_GRAIN * squares / total, stream)
     found = measure_in_shorts(X, stream.rows) if outlook <= 1 else None
     if found is not None:
         scatter, grain = found
@@ -70,13 +68,18 @@ def extended(
     ):
         return _joined(stream, Stream.of(X, weights, max_rank), max_rank)
     require_room(total, d, True, None)
-    if d >= LEAST_FEATURES and stream is None and n > 4 * PILOT * d:
-        stream = extended(None, X[: PILOT * d], None, None, scaled)
+    if d >= _tuning.LEAST_SHORT_FEATURES and stream is None and n > 4 * _tuning.PILOT_ROWS * d:
+        stream = extended(None, X[: _tuning.PILOT_ROWS * d], None, None, scaled)
         try:
-            return extended(stream, X[PILOT * d :], None, None, scaled)
+            return extended(stream, X[_tuning.PILOT_ROWS * d :], None, None, scaled)
         except NonFiniteError as error:
-            raise error.moved_down(PILOT * d) from None
-    if d >= LEAST_FEATURES and stream and stream.summed and total >= stream.shorts_from:
+            raise error.moved_down(_tuning.PILOT_ROWS * d) from None
+    if (
+        d >= _tuning.LEAST_SHORT_FEATURES
+        and stream
+        and stream.summed
+        and total >= stream.shorts_from
+    ):
         stream, is_added = _in_shorts(stream, X, scaled)
         if is_added:
             return stream

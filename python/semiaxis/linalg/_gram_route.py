@@ -10,17 +10,13 @@ from typing import TypeAlias
 
 import numpy as np
 
+from .. import _tuning
 from .._backend import Operand, Sparse, active
 from .._inputs import BY_CONTRACT, Store, as_matrix, holds_sparse
 from .._precision import SINGLE, Array, precision_of
 from ._iteration import Pairs, count_for_share
 from ._iterative_route import complete
-from ._planner import (
-    LARGEST_UNPLANNED,
-    NO_ALTERNATIVE,
-    prefers_rotation,
-    repays_risking_single,
-)
+from ._planner import NO_ALTERNATIVE, prefers_rotation, repays_risking_single
 from ._refining import refined
 from ._request import SINGLE_RANGE, Request, Spectrum, as_squares
 from ._resolving import (
@@ -35,15 +31,6 @@ from ._sparse import sparse_row_gram
 from ._standardize import Standardized, standardize
 from ._symmetric import dense_pairs, direct_pairs
 from ._tolerance import Tolerance
-
-# Multiply-adds below which float32 products save too little to risk a second attempt.
-LEAST_SINGLE_WORK = 1e6
-
-# So few rows round as badly as any block can.
-FORETELLING_ROWS = 512
-LEAST_FORETOLD_WORK = 5e9
-
-BAND_ROWS = 64
 
 # With the Gram matrix and its rounding.
 Formed: TypeAlias = tuple[Standardized, Array, float]
@@ -83,8 +70,10 @@ def _row_gram_of_bytes(operand: Operand) -> tuple[Array, float]:
     )
     means = gram.mean(axis=1)
     means -= means.mean() / 2
-    for first in range(0, len(gram), BAND_ROWS):
-        gram[first : first + BAND_ROWS] -= means[first : first + BAND_ROWS, None] + means
+    for first in range(0, len(gram), _tuning.CENTRED_BAND_ROWS):
+        gram[first : first + _tuning.CENTRED_BAND_ROWS] -= (
+            means[first : first + _tuning.CENTRED_BAND_ROWS, None] + means
+        )
     return gram, rounding
 
 
@@ -105,7 +94,7 @@ def gram_matrix(request: Request, data: Standardized | None, is_wide: bool, sing
 
 def _solved(gram: Array, wanted: int, rtol: float) -> Pairs:
     """Takes no steps over the data."""
-    if len(gram) <= LARGEST_UNPLANNED:
+    if len(gram) <= _tuning.LARGEST_UNPLANNED:
         return direct_pairs(gram, wanted)
     tolerance = Tolerance(rtol, SOLVER_ROUNDING, False)
     return Pairs(*dense_pairs(gram, wanted, tolerance, BY_CONTRACT)[:2])
@@ -149,18 +138,18 @@ def _refined(request: Request, formed: Formed, basis: Pairs, varying: int) -> Sp
 def _first_rows_bear_single(request: Request) -> bool:
     """Foretells whether a large store would have to be read again after float32 products."""
     X = request.X
-    if not isinstance(X, Store) or X.known_rows * X.features**2 < LEAST_FORETOLD_WORK:
+    if not isinstance(X, Store) or X.known_rows * X.features**2 < _tuning.LEAST_FORETOLD_WORK:
         return False
     if request.weights is not None or not precision_of(X).single:
         return False
-    rows = as_matrix(X.read(0, max(FORETELLING_ROWS, X.features)), request.name)
+    rows = as_matrix(X.read(0, max(_tuning.FORETELLING_ROWS, X.features)), request.name)
     return _attempted(request._replace(X=rows), None, None, (True, False)).single
 
 
 def _tries_single(request: Request) -> bool:
     rows, cols = request.X.shape
     side = rows if rows < cols and request.is_wide else cols
-    if rows * cols * side < LEAST_SINGLE_WORK or request.solver == "full":
+    if rows * cols * side < _tuning.LEAST_SINGLE_WORK or request.solver == "full":
         return False
     if not request.allows_single():
         return _first_rows_bear_single(request)

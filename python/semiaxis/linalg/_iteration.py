@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import _tuning
 from .._backend import Operator, active
 from .._inputs import Stopping
 from .._precision import DOUBLE, SINGLE, Array
 from ._judge import Budget, Judge, TooSlow
-from ._planner import FIRST_COUNT, NO_ALTERNATIVE, Direct, Problem, lanczos_plan, lanczos_sizes
+from ._planner import NO_ALTERNATIVE, Direct, Problem, lanczos_plan, lanczos_sizes
 from ._tolerance import Tolerance
 
 # The error of a product, in units of eps times the norms of its factors.
@@ -102,7 +103,7 @@ class Iteration:
 
     def share(self, share: float, total: float, most: int) -> Pairs:
         """The fewest pairs, up to ``most``, whose values sum to over that share of the total."""
-        count = min(max(FIRST_COUNT, len(self._values) + 1), most)
+        count = min(max(_tuning.FIRST_COUNT, len(self._values) + 1), most)
         while True:
             pairs = self.largest(count)
             enough = count_for_share(pairs.values / (total or 1), share)

@@ -4,17 +4,9 @@ import math
 
 import numpy as np
 
-from .. import _progress
+from .. import _progress, _tuning
 from .._precision import Array
-from ._planner import (
-    NO_ALTERNATIVE,
-    REPORT_OVERHEAD,
-    Direct,
-    Problem,
-    eigh_cost,
-    step_cost,
-    steps_to_gain,
-)
+from ._planner import NO_ALTERNATIVE, Direct, Problem, eigh_cost, step_cost, steps_to_gain
 from ._tolerance import Tolerance
 
 # Shares of the allowed error: for the residual, and for rounding.
@@ -24,18 +16,6 @@ NOISE_SHARE = 0.5
 # Ritz values within this many residuals of each other may be copies of one eigenvalue.
 CLUSTER_WIDTH = 10
 
-# A residual over this share of its value shows a Ritz value in the midst of many eigenvalues.
-UNSETTLED = 0.03
-
-# Convergence starts slower than it ends. Over many spectra, the steps to gain a factor f were
-# about this over sqrt(log f) times those that the final rate suggests.
-SLOW_START = 4.8
-
-# The share of the direct route's cost to spend whatever the outlook, which starts unreliable.
-PATIENCE = 0.08
-
-# An outlook above this share of that cost is checked again before the steps have doubled.
-DOUBTFUL = 0.85
 
 # A quarter more steps shrink converged residuals by about this.
 OVERSHOOT = 1e-3
@@ -179,7 +159,7 @@ class Judge:
     def _steps_to_next_report(self, values: Array, count: int, shortfall: float) -> int:
         """Reports cost time, and so do steps past convergence."""
         remaining = steps_to_gain(shortfall, self._gap(self._heights(values), count))
-        report = eigh_cost(len(values) + 6 * self._block, len(values)) + REPORT_OVERHEAD
+        report = eigh_cost(len(values) + 6 * self._block, len(values)) + _tuning.REPORT_OVERHEAD
         return max(1, int(min(remaining / 2, math.sqrt(2 * remaining * report / self._step_cost))))
 
     def _give_up_if_slow(self, values: Array, residuals: Array, limits: Array) -> bool:
@@ -191,18 +171,22 @@ class Judge:
         heights = self._heights(values)
         # Early Ritz values of a flat spectrum come in bunches of a block, with misleading gaps.
         spreads = heights[:count] / heights[block - 1 : block - 1 + count] - 1
-        unsettled = residuals[:count] > UNSETTLED * heights[:count]
+        unsettled = residuals[:count] > _tuning.UNSETTLED * heights[:count]
         gap = float(spreads.min(initial=self._gap(heights, count), where=unsettled))
         shortfall = _shortfall(residuals[:count], limits[:count])
-        steps = steps_to_gain(shortfall, gap) * SLOW_START / math.sqrt(math.log(shortfall + 3e3))
+        steps = (
+            steps_to_gain(shortfall, gap)
+            * _tuning.SLOW_START
+            / math.sqrt(math.log(shortfall + 3e3))
+        )
         steps += (self._count - count) / block
         direct = budget.direct.cost((budget.steps + steps) * block)
         # Later outlooks are too gloomy, so a run that is far along needs a worse one.
         is_slow = steps * self._step_cost > max(direct, 2.5 * budget.spent)
         if (
-            (is_slow and budget.spent > PATIENCE * direct)
+            (is_slow and budget.spent > _tuning.PATIENCE * direct)
             or budget.spent > 3 * direct
             or budget.steps >= budget.most_steps
         ):
             raise TooSlow
-        return steps * self._step_cost > DOUBTFUL * direct
+        return steps * self._step_cost > _tuning.DOUBTFUL * direct

@@ -1,7 +1,7 @@
 """Which route is cheapest: pure functions of the shape, the count, the dtype and the sparsity.
 
-Costs are nanoseconds on a reference machine with two AVX-512 cores, so only their ratios matter.
-They ignore the thread count, which must not change a result.
+Costs are in nanoseconds, as in `_tuning`. They ignore the thread count, which must not change a
+result.
 """
 
 import functools
@@ -9,43 +9,10 @@ import math
 from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias
 
+from .. import _tuning
 from .._backend import LanczosSizes
 
 Solver: TypeAlias = Literal["auto", "full", "covariance_eigh", "arpack", "randomized", "power"]
-
-# Up to this side, nothing beats a direct route, and planning would take a share of the time.
-LARGEST_UNPLANNED = 128
-
-# Elements of a Gram matrix that are never too many. More are allowed if the input has as many.
-GRAM_ELEMENTS = 1 << 25
-
-# The components tried first when a share of the variance is wanted.
-FIRST_COUNT = 16
-
-# A spectrum may be harder than the typical one, so Lanczos must promise this share of the cost.
-LANCZOS_HANDICAP = 0.85
-LANCZOS_HANDICAP_FOR_A_SHARE = 0.25
-
-# Between these ratios of the two costs, the spectrum decides. A sample may take this share of them.
-CLOSE = (0.2, 1.3)
-SAMPLE_SHARE = 0.04
-
-BLOCKS = (2, 4, 8, 16, 32)
-FIRST_REPORT = 4  # Steps that show whether a spectrum is flat.
-STEP_OVERHEAD = 15e3
-REPORT_OVERHEAD = 50e3
-
-# Of reading a byte from a disk, a store or a Dask collection, and of starting such a pass.
-READ_COST = 0.5
-PASS_OVERHEAD = 5e6
-
-# The share of the entries that sparse blocks are taken to store, before any has been read.
-USUAL_FILL = 0.03
-
-GRAM_PRODUCT = 0.0047  # For each element and each column, in float64.
-
-# The NumPy backend centres each element anew in every pass. This is beside its own Gram route.
-NUMPY_COPYING = 1.0
 
 
 class Problem(NamedTuple):
@@ -86,24 +53,26 @@ def streamed_problem(
     shape: tuple[int, int], rtol: float, single: bool, is_sparse: bool, itemsize: int
 ) -> Problem:
     rows, cols = shape
-    entries = math.ceil(USUAL_FILL * rows * cols) if is_sparse else None
-    reading = PASS_OVERHEAD + READ_COST * itemsize * (entries or rows * cols)
+    entries = math.ceil(_tuning.USUAL_FILL * rows * cols) if is_sparse else None
+    reading = _tuning.PASS_OVERHEAD + _tuning.READ_COST * itemsize * (entries or rows * cols)
     return Problem(cols, rows, rtol, single, entries, in_place=is_sparse, reading=reading)
 
 
 def repays_second_pass(features: int) -> bool:
     """Whether float32 products repay reading their four bytes again, one time in four."""
-    return features * GRAM_PRODUCT / 2 > READ_COST
+    return features * _tuning.GRAM_PRODUCT / 2 > _tuning.READ_COST
 
 
 def repays_testing_single(rows: int, features: int) -> bool:
     """Whether float32 products on so many rows save half of what the test of them costs."""
-    return rows * features**2 * GRAM_PRODUCT > eigh_cost(features, 0) + REPORT_OVERHEAD
+    return (
+        rows * features**2 * _tuning.GRAM_PRODUCT > eigh_cost(features, 0) + _tuning.REPORT_OVERHEAD
+    )
 
 
 def repays_risking_single(length: int, side: int) -> bool:
     """For all the values. One time in three the last are too small, and all is done again."""
-    return length * side**2 * GRAM_PRODUCT > eigh_cost(side, side)
+    return length * side**2 * _tuning.GRAM_PRODUCT > eigh_cost(side, side)
 
 
 def eigh_cost(size: int, count: int) -> float:
@@ -124,14 +93,14 @@ def product_cost(problem: Problem, block: int) -> float:
     elements = side * (problem.length or side) * passes / 2 * (0.6 if problem.single else 1)
     is_cached = elements < 3e6
     each = 0.03 + 0.0225 * block if is_cached else 0.085 + 0.021 * max(block, 6)
-    copying = NUMPY_COPYING if problem.by_numpy else 0 if problem.in_place else 0.12
+    copying = _tuning.NUMPY_COPYING if problem.by_numpy else 0 if problem.in_place else 0.12
     return elements * (each + copying)
 
 
 def step_cost(problem: Problem, count: int, block: int) -> float:
     """A product, and orthogonalizing its result."""
     vectors = count + 14 * block
-    overhead = STEP_OVERHEAD + problem.reading
+    overhead = _tuning.STEP_OVERHEAD + problem.reading
     return product_cost(problem, block) + problem.side * vectors * (block + 6) * 0.021 + overhead
 
 
@@ -152,7 +121,9 @@ def lanczos_sizes(count: int, block: int, space: int, room: int = 1) -> LanczosS
     capacity = min(kept + max(12 * block, kept - 4 * block), space - block)
     if capacity < kept + 4 * block:
         return None
-    return LanczosSizes(block, kept, capacity, min(math.ceil(count / block) + 1, FIRST_REPORT))
+    return LanczosSizes(
+        block, kept, capacity, min(math.ceil(count / block) + 1, _tuning.FIRST_REPORT)
+    )
 
 
 def _lanczos_cost(problem: Problem, count: int, sizes: LanczosSizes) -> float:
@@ -160,33 +131,42 @@ def _lanczos_cost(problem: Problem, count: int, sizes: LanczosSizes) -> float:
     steps = typical_steps(problem, count, block)
     reports = 3 + steps * block / (sizes.capacity - sizes.kept)
     restart = problem.side * sizes.capacity * sizes.kept * 0.012
-    report = eigh_cost(min(sizes.capacity, int(steps * block)), sizes.kept) + REPORT_OVERHEAD
+    report = (
+        eigh_cost(min(sizes.capacity, int(steps * block)), sizes.kept) + _tuning.REPORT_OVERHEAD
+    )
     return steps * step_cost(problem, count, block) + reports * report + (reports - 2) * restart
 
 
 @functools.lru_cache(maxsize=64)  # A fit asks several times.
 def lanczos_plan(problem: Problem, count: int) -> tuple[float, int]:
     """The cost on a typical spectrum, and the best block size."""
-    side, blocks = problem.side, BLOCKS if problem.callback else BLOCKS[1:]
+    side, blocks = (
+        problem.side,
+        _tuning.LANCZOS_BLOCKS if problem.callback else _tuning.LANCZOS_BLOCKS[1:],
+    )
     options = (lanczos_sizes(count, block, side) for block in blocks)
     plans = [(_lanczos_cost(problem, count, sizes), sizes.block) for sizes in options if sizes]
     if plans:
         return min(plans)
     whole_space = product_cost(problem, 32) * side / 32 + 0.1 * side**3 + eigh_cost(side, side)
-    return whole_space + REPORT_OVERHEAD, blocks[0]
+    return whole_space + _tuning.REPORT_OVERHEAD, blocks[0]
 
 
 def plan_symmetric(problem: Problem, count: int) -> Direct | None:
     """For a dense symmetric matrix: what Lanczos has to beat, or None if it is unlikely to."""
     direct = Direct(0, eigh_cost(problem.side, count))
-    return direct if lanczos_plan(problem, count)[0] < LANCZOS_HANDICAP * direct.solving else None
+    return (
+        direct
+        if lanczos_plan(problem, count)[0] < _tuning.LANCZOS_HANDICAP * direct.solving
+        else None
+    )
 
 
 def _gram_route(problem: Problem, count: int) -> Direct:
     side, length = problem.side, problem.length
     if problem.entries is None:
         share = 0.27 if problem.exact else 0.5 if problem.single else 1
-        forming = side * length * (side * GRAM_PRODUCT + 0.2) * share
+        forming = side * length * (side * _tuning.GRAM_PRODUCT + 0.2) * share
         forming += 2.0 * side**2
     else:
         forming = 0.13 * problem.entries**2 / length + 9.0 * problem.entries + 4.0 * side**2
@@ -217,30 +197,41 @@ def plan_svd(
     if solver != "auto":
         return None if solver in ("full", "covariance_eigh") else NO_ALTERNATIVE
     side, is_share = problem.side, isinstance(keep, float)
-    count = FIRST_COUNT if is_share else max(int(keep), 1)
+    count = _tuning.FIRST_COUNT if is_share else max(int(keep), 1)
     entries = problem.entries
     held = 0 if problem.reading else entries
-    if held is not None and side**2 > max(GRAM_ELEMENTS, held, 6 * side * count):
+    if held is not None and side**2 > max(_tuning.GRAM_ELEMENTS, held, 6 * side * count):
         return NO_ALTERNATIVE
     direct = _gram_route(problem, side if is_share else count)
     cost, block = lanczos_plan(problem, count)
     # The Gram route finds the means on its way.
     cost += problem.reading + (0.15 * side * problem.length if entries is None else entries)
     handicap = (
-        LANCZOS_HANDICAP_FOR_A_SHARE if is_share else 1 if problem.decay else LANCZOS_HANDICAP
+        _tuning.LANCZOS_HANDICAP_FOR_A_SHARE
+        if is_share
+        else 1
+        if problem.decay
+        else _tuning.LANCZOS_HANDICAP
     )
     rival = direct.cost(typical_steps(problem, count, block) * block)
-    if find_decay is not None and not is_share and CLOSE[0] < cost / rival < CLOSE[1]:
+    if (
+        find_decay is not None
+        and not is_share
+        and _tuning.CLOSE_COSTS[0] < cost / rival < _tuning.CLOSE_COSTS[1]
+    ):
         lines, values = sample_sizes(count)
-        looking = _gram_route(Problem(lines, side, 1), values).cost(math.inf) + 4 * REPORT_OVERHEAD
-        if lines < side and looking < SAMPLE_SHARE * min(cost, rival):
+        looking = (
+            _gram_route(Problem(lines, side, 1), values).cost(math.inf)
+            + 4 * _tuning.REPORT_OVERHEAD
+        )
+        if lines < side and looking < _tuning.SAMPLE_SHARE * min(cost, rival):
             return plan_svd(problem._replace(decay=find_decay(count)), keep)
     return direct if cost < handicap * rival else None
 
 
 def held_vectors(problem: Problem, keep: int | float, direct: Direct | None) -> int:
     """How many vectors along the side the route holds, if ``direct`` is as `plan_svd` gives it."""
-    side, count = problem.side, FIRST_COUNT if isinstance(keep, float) else max(keep, 1)
+    side, count = problem.side, _tuning.FIRST_COUNT if isinstance(keep, float) else max(keep, 1)
     sizes = direct and lanczos_sizes(count, lanczos_plan(problem, count)[1], side)
     return sizes.capacity if sizes else side
 
@@ -249,8 +240,8 @@ def _refining_cost(shape: tuple[int, int], trusted: int, small: int, untilts: bo
     length, side = shape
     products = length * small * (side + small / 2) + side * small**2
     products += untilts * small * side * (2 * length + 3 * trusted)
-    overhead = REPORT_OVERHEAD * (bool(trusted) + untilts)
-    return 2.4 * GRAM_PRODUCT * products + 0.15 * small**3 + overhead
+    overhead = _tuning.REPORT_OVERHEAD * (bool(trusted) + untilts)
+    return 2.4 * _tuning.GRAM_PRODUCT * products + 0.15 * small**3 + overhead
 
 
 def repays_trusting(
@@ -266,7 +257,7 @@ def prefers_rotation(problem: Problem, resolved: int, count: int, has_basis: boo
     side, shape = problem.side, (problem.length, problem.side)
     if problem.entries is not None:
         return False
-    if side <= LARGEST_UNPLANNED or problem.reading:
+    if side <= _tuning.LARGEST_UNPLANNED or problem.reading:
         return True
     rotation = min(_refining_cost(shape, x, side - x, x > 0) for x in (0, resolved // 2))
     rotation += 0 if has_basis else eigh_cost(side, side)

@@ -4,16 +4,13 @@ import math
 
 import numpy as np
 
+from .. import _tuning
 from .._inputs import NonFiniteError, Stopping
 from ._gram_route import gram_route
 from ._planner import sample_sizes
 from ._request import Request
 
 ROUGHLY = Stopping(0.01)
-
-# Even a flat spectrum falls in a sample. This fits Gaussian data, for counts from 2 to 100.
-CHANCE_DECAY = 2.2
-LEAST_DECAY = 0.03
 
 
 def sampled_decay(request: Request, count: int) -> float:
@@ -28,5 +25,5 @@ def sampled_decay(request: Request, count: int) -> float:
         return 1.0  # The fit will find the first.
     kept, later = found.pairs.values[[count - 1, -1]]
     decay = math.log(kept / later) / math.log(values / count) if later > 0 else 1.0
-    chance = CHANCE_DECAY * values / math.sqrt(lines * min(X.shape))
-    return math.sqrt(max(decay**2 - chance**2, LEAST_DECAY**2))
+    chance = _tuning.CHANCE_DECAY * values / math.sqrt(lines * min(X.shape))
+    return math.sqrt(max(decay**2 - chance**2, _tuning.LEAST_DECAY**2))

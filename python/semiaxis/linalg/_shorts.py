@@ -9,6 +9,7 @@ import zlib
 
 import numpy as np
 
+from .. import _tuning
 from .._backend import Square, active
 from .._patternless import patternless
 from .._precision import SINGLE, Array
@@ -18,20 +19,8 @@ from ._scatter import Scatter
 SHARE = 0.75
 VARIANCE_OF_A_STEP = 1 / 6
 
-# The grain that Gaussian columns get, over their variance.
-USUAL_GRAIN = 1.2e-8
-
-# With fewer columns, rounding the values takes as long as the products save.
-LEAST_FEATURES = 128
 
 SIGNATURE_ROWS = 8
-
-# A sample foretells the test. It has so many rows, and the data must have many times more.
-SAMPLE_ROWS = 512
-LEAST_SAMPLES = 24
-
-# The grain of all the rows over that of the sample, which misses the largest values.
-SAMPLE_MARGIN = 2
 
 
 def measure_in_shorts(X: Array, first_row: int = 0) -> tuple[Scatter, Array] | None:
@@ -81,19 +70,21 @@ def _largest_at_least(gram: Array) -> float:
 
 def shorts_look_promising(X: Array, scaled: bool) -> bool:
     rows, features = X.shape
-    if features < LEAST_FEATURES or rows < LEAST_SAMPLES * max(SAMPLE_ROWS, features / 2):
+    if features < _tuning.LEAST_SHORT_FEATURES or rows < _tuning.LEAST_SHORT_SAMPLES * max(
+        _tuning.SHORT_SAMPLE_ROWS, features / 2
+    ):
         return False
-    step = rows // SAMPLE_ROWS
-    found = measure_in_shorts(X[: step * SAMPLE_ROWS : step])
+    step = rows // _tuning.SHORT_SAMPLE_ROWS
+    found = measure_in_shorts(X[: step * _tuning.SHORT_SAMPLE_ROWS : step])
     if found is None or found[0].exponents is not None:
         return False
     gram, grain = found[0].products, found[1]
     if scaled:
         gram, grain = correlations(gram), over_squares(grain, gram.diagonal())
     # Chance alone would give a sample a value of about this size.
-    chance = float(gram.trace()) / SAMPLE_ROWS
+    chance = float(gram.trace()) / _tuning.SHORT_SAMPLE_ROWS
     largest = max(_largest_at_least(gram) - chance, float(gram.diagonal().max()))
     return bool(
-        SAMPLE_MARGIN * grain.max()
+        _tuning.SHORT_SAMPLE_MARGIN * grain.max()
         <= step * allowed_grain(largest, float(gram.diagonal().mean()), features)
     )

@@ -4,13 +4,14 @@ import functools
 
 import numpy as np
 
+from .. import _tuning
 from .._backend import require_memory
 from .._inputs import Source, non_finite_error
 from ._gram_route import gram_route
 from ._iteration import NotFinite
 from ._iterative_route import iterative_route
 from ._judge import TooSlow
-from ._planner import LARGEST_UNPLANNED, held_vectors, plan_svd
+from ._planner import held_vectors, plan_svd
 from ._request import Request, Spectrum
 from ._sampling import sampled_decay
 
@@ -32,7 +33,12 @@ def leading_spectrum(request: Request) -> Spectrum:
     X, direct, data = request.X, None, None
     (rows, cols), is_streamed = X.shape, isinstance(X, Source)
     is_large = rows * cols * cols > LEAST_CHECKED_WORK
-    if request.solver != "auto" or min(rows, cols) > LARGEST_UNPLANNED or is_streamed or is_large:
+    if (
+        request.solver != "auto"
+        or min(rows, cols) > _tuning.LARGEST_UNPLANNED
+        or is_streamed
+        or is_large
+    ):
         problem = request.problem(request.allows_single())
         is_plain = isinstance(X, np.ndarray) and request.weights is None
         find_decay = functools.partial(sampled_decay, request) if is_plain else None

@@ -7,14 +7,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .. import _tuning
 from .._backend import Operand, Sparse, active, require_result_memory
-from .._backend.blocks import BLOCK_ELEMENTS
 from .._inputs import Data, Source, Stored, dense, non_finite_error, require_finite
 from .._precision import Array
 from ._products import images
 
 
-def dense_parts(X: Stored, elements: int = 8 * BLOCK_ELEMENTS) -> Iterator[tuple[int, Array]]:
+def dense_parts(
+    X: Stored, elements: int = 8 * _tuning.BLOCK_ELEMENTS
+) -> Iterator[tuple[int, Array]]:
     """Blocks of rows, each with the number of its first."""
     rows: Any = X.to_scipy().tocsr() if isinstance(X, Sparse) else X
     step = elements // X.shape[1] + 1

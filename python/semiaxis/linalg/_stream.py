@@ -15,6 +15,7 @@ from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
+from .. import _tuning
 from .._backend import Weights, require_memory
 from .._inputs import BY_CONTRACT, Stored, are_counts, merged
 from .._precision import DOUBLE, SINGLE, Array, Precision, precision_of
@@ -29,8 +30,6 @@ from ._symmetric import square_root
 # Of min(rows, d) x d: 2 GB in float64.
 MOST_ELEMENTS = 1 << 28
 
-# Blocks below this size are joined, so that single rows do not pile up as objects.
-SMALL_BLOCK = 1 << 14
 
 # Copies of its rows that a state needs while it is condensed, and a sketch while it is shrunk.
 STATE_COPIES = 4
@@ -77,7 +76,7 @@ def _scatter_behind(spectrum: Spectrum) -> Scatter:
 
 
 def _joined(blocks: Blocks, block: Array) -> Blocks:
-    while blocks and blocks[-1].size <= min(2 * block.size, SMALL_BLOCK):
+    while blocks and blocks[-1].size <= min(2 * block.size, _tuning.SMALL_STREAM_BLOCK):
         blocks, block = blocks[:-1], np.concatenate([blocks[-1], block])
     return (*blocks, block)
 

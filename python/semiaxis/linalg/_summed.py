@@ -11,13 +11,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from .. import _tuning
 from .._backend import active
 from .._precision import SINGLE, Array
 from ._scatter import Scatter
 from ._shorts import correlations, grain_borne_by
-
-# A test must leave this much room, so that the next is not needed until the stream is longer.
-ROOM = 1.25
 
 
 class Summed(NamedTuple):
@@ -54,7 +52,11 @@ class Summed(NamedTuple):
         found = kernels.eigh(correlations(self.gram), "auto", 0, size, False, True, threads)
         least = 0 if found is None else float(found[0][0] - 10 * SINGLE.eps * found[0][-1])
         margin = self.gram.diagonal() * max(least, 0)
-        return self._replace(margin=margin) if (ROOM * self.doubt <= margin).all() else None
+        return (
+            self._replace(margin=margin)
+            if (_tuning.ROUNDING_ROOM * self.doubt <= margin).all()
+            else None
+        )
 
     def bearing(self, grain: Array) -> "Summed":
         """With ``coarsest`` found anew, if that may admit the grain.

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from .. import _tuning
 from .._backend import Square, active
 from .._inputs import Stopping
 from .._precision import Array
 from ._iteration import Iteration, NotFinite, Pairs
 from ._judge import TooSlow
-from ._planner import LARGEST_UNPLANNED, Problem, plan_symmetric
+from ._planner import Problem, plan_symmetric
 from ._tolerance import Tolerance
 
 
@@ -39,7 +40,7 @@ def square_root(gram: Array) -> Array:
 def dense_pairs(
     matrix: Array, count: int, tolerance: Tolerance, stopping: Stopping, single: bool = False
 ) -> Pairs:
-    if len(matrix) > LARGEST_UNPLANNED:
+    if len(matrix) > _tuning.LARGEST_UNPLANNED:
         in_place = matrix.dtype.char == ("f" if single else "d")
         problem = Problem(len(matrix), 0, tolerance.rtol, single, in_place=in_place)
         if direct := plan_symmetric(problem, count):

@@ -6,17 +6,18 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .. import _tuning
 from .._errors import ParameterError
 from .._inputs import as_array, as_choice, as_flag, as_real, require_finite
 from .._precision import DOUBLE, SINGLE, Array, Precision
 from ..linalg._products import orthonormal_basis, times
 from ._orthogonal import STAGE_SHARE, turned
 
-# Multiply-adds in a Gram matrix below which one call to LAPACK is quicker than a dozen to the core.
-LEAST_TURNED_WORK = 25_000
-
 # Turning the columns resolves nothing smaller. LAPACK may, as in a diagonal matrix.
 LEAST_CUTOFF = DOUBLE.eps / 4
+
+# With the largest singular value between these, the others and their inverses are in range.
+SAFE_VALUES = (1e-200, 1e200)
 
 
 class Polar(NamedTuple):
@@ -34,7 +35,7 @@ def _as_matrices(data: Any) -> tuple[Array, Precision]:
 def _is_turned(A: Array) -> bool:
     rows, cols = A.shape[-2:]
     work = rows * cols * min(rows, cols)
-    return A.dtype.kind != "c" and A.size > 0 and work >= LEAST_TURNED_WORK
+    return A.dtype.kind != "c" and A.size > 0 and work >= _tuning.LEAST_TURNED_WORK
 
 
 def _lapack_svd(A: Array) -> tuple[Array, Array, Array]:
@@ -54,6 +55,20 @@ def _rounded(result: Array, precision: Precision) -> Array:
 
 def _adjoint(A: Array) -> Array:
     return (A.conj() if A.dtype.kind == "c" else A).swapaxes(-1, -2)
+
+
+def _lapack_inverse(A: Array, cutoff: float) -> Array:
+    U, S, Vh = _lapack_svd(A)
+    halves = None
+    if S.size and not SAFE_VALUES[0] < S[..., 0].min() <= S.max() < SAFE_VALUES[1]:
+        # In two steps, since the unit itself may be out of range.
+        peaks = np.maximum(abs(A.real), abs(A.imag)).max(axis=(-2, -1), keepdims=True)
+        halves = np.ldexp(1.0, -np.frexp(peaks)[1] // 2)
+        U, S, Vh = _lapack_svd(A * halves * halves)
+    S[cutoff * S[..., :1] >= S] = math.inf
+    with np.errstate(over="ignore", invalid="ignore"):
+        inverse = _adjoint(U / S[..., None, :] @ Vh)
+        return inverse if halves is None else inverse * halves * halves
 
 
 def _tall_inverse(A: Array, cutoff: float) -> Array:
@@ -94,10 +109,7 @@ def pinv(
     given = rtol if rcond is None else rcond
     cutoff = precision.floor if given is None else as_real(given, "the cut-off")
     if not _is_turned(matrix) or cutoff < LEAST_CUTOFF:
-        U, S, Vh = _lapack_svd(matrix)
-        S[cutoff * S[..., :1] >= S] = math.inf
-        with np.errstate(over="ignore", invalid="ignore"):
-            return _rounded(_adjoint(U / S[..., None, :] @ Vh), precision)
+        return _rounded(_lapack_inverse(matrix, cutoff), precision)
     if matrix.ndim > 2:
         require_finite(matrix, "A")
         return np.stack([pinv(part, cutoff) for part in matrix])

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import _tuning
 from .._inputs import require_finite
 from .._precision import Array
 from ..linalg._products import gram_of, times
@@ -21,7 +22,6 @@ STAGE_SHARE = 1e-7
 INVERSE_STAGE_SHARE = 1e-9
 
 NULL_SHARE = 1e-13
-WHITENED_BLOCK = 96
 WORST_WHITENED = 3e10  # A bound on the condition number of the Gram matrix.
 SAFE_SQUARES = (1e-100, 1e100)
 
@@ -50,7 +50,7 @@ def _in_range(A: Array) -> tuple[Array, Array, int]:
 
 def _whitener(gram: Array, least: float) -> Array | None:
     """W with ``W.T @ gram @ W`` the identity, by Cholesky's method in blocks. None if singular."""
-    if len(gram) <= WHITENED_BLOCK:
+    if len(gram) <= _tuning.WHITENED_BLOCK:
         squares, vectors = direct_pairs(gram, len(gram))[:2]
         return vectors.T / np.sqrt(squares) if squares[-1] > least else None
     top, bottom = slice(len(gram) // 2), slice(len(gram) // 2, None)
@@ -99,7 +99,7 @@ def turned(A: Array, cutoff: float, for_inverse: bool) -> Turned:
     """
     A, gram, exponent = _in_range(A)
     basis = None
-    if for_inverse and len(gram) > WHITENED_BLOCK:
+    if for_inverse and len(gram) > _tuning.WHITENED_BLOCK:
         least = math.sqrt(np.einsum("ij,ij", gram, gram)) * max(1 / WORST_WHITENED, cutoff**2)
         basis = _whitener(gram, least)
         basis = (

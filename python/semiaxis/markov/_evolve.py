@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .. import _tuning
 from .._backend import Sparse, Walk, active, require_result_memory
 from .._inputs import (
     MatrixLike,
@@ -20,13 +21,6 @@ from .._inputs import (
 from .._precision import Array, precision_of
 from ..linalg._products import times
 from ._chain import Sums, as_chain, entry_count, row_sums
-
-# In multiply-adds of a matrix product: a call from Python, a step in the core, and an entry that is
-# read for a single vector.
-CALL_COST = 3e5
-STEP_COST = 3e3
-DENSE_ENTRY_COST = 12
-SPARSE_ENTRY_COST = 60
 
 LARGEST_SQUARED = 10_000
 MOST_STEPS = 10**8
@@ -62,12 +56,12 @@ def _advanced(chain: Stored, masses: Array, steps: int, history: bool) -> Array:
 
 
 def _repays_squaring(chain: Stored, vectors: int, steps: int) -> bool:
-    size, cost = chain.shape[0], CALL_COST if vectors > 1 else STEP_COST
+    size, cost = chain.shape[0], _tuning.CALL_COST if vectors > 1 else _tuning.CHAIN_STEP_COST
     if isinstance(chain, Sparse):
-        cost += SPARSE_ENTRY_COST * len(chain.values) * vectors
+        cost += _tuning.SPARSE_ENTRY_COST * len(chain.values) * vectors
     else:
-        cost += size**2 * (DENSE_ENTRY_COST + vectors)
-    return bool(size <= LARGEST_SQUARED and steps // 2 > (size**3 + 3 * CALL_COST) / cost)
+        cost += size**2 * (_tuning.DENSE_ENTRY_COST + vectors)
+    return bool(size <= LARGEST_SQUARED and steps // 2 > (size**3 + 3 * _tuning.CALL_COST) / cost)
 
 
 def evolve(
@@ -96,8 +90,8 @@ def evolve(
     if history := as_flag(history, "history"):
         require_result_memory(left + 1, masses.size, 8)
     while not history and _repays_squaring(chain, masses.size // chain.shape[0], left):
-        masses = _advanced(chain, masses, 1, False)[0] if left % 2 else masses
         square = dense(chain) / row_sums(chain)[:, None]
+        masses = times(np.atleast_2d(masses), square).reshape(masses.shape) if left % 2 else masses
         chain, left = times(square, square), left // 2
     path = _advanced(chain, masses, as_integer(left, "steps", 0, MOST_STEPS, _WHY), history)
     result = path if history else path[0]

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .. import _tuning
 from .._backend import Walk, active
 from .._errors import ConvergenceError, ParameterError
 from .._inputs import (
@@ -23,8 +24,6 @@ from ._dense import dense_distribution
 TOLERANCE = 1e-11
 LEAST_RESIDUAL = 1e-15
 
-# What a step of the iteration costs for each entry, in multiply-adds of the dense elimination.
-ENTRY_COST = 30
 MOST_ELIMINATED = 10_000
 
 
@@ -87,7 +86,10 @@ def pagerank(
     goal = max((stopping.tol or TOLERANCE) * (1 - chance), LEAST_RESIDUAL)
     steps = math.ceil(math.log(min(goal, 1) / size / 100) / math.log(max(chance, 0.01))) + 2
     entries, failure = entry_count(matrix), None
-    if size <= MOST_ELIMINATED and size**3 < ENTRY_COST * (entries + 4 * size) * steps / 3:
+    if (
+        size <= MOST_ELIMINATED
+        and size**3 < _tuning.PAGERANK_ENTRY_COST * (entries + 4 * size) * steps / 3
+    ):
         assert walk.jumps is not None
         ranks = dense_distribution(
             dense(matrix) * walk.shares[:, None] + np.outer(walk.jumps, targets)

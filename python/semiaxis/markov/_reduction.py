@@ -7,12 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from .. import _tuning
 from .._patternless import patternless
 from .._precision import Array
-
-# In multiply-adds of the dense elimination: what a round costs, and what each entry adds to that.
-ROUND_COST = 5e7
-ENTRY_COST = 4000
 
 LEAST_EXIT = 1e-100  # Dividing by less could overflow.
 LEAST_FLOW = 1e-150
@@ -54,7 +51,10 @@ class Reduction:
             flows, size = self.flows, self.flows.shape[0]
             exits = flows @ np.ones(size)
             taken, added = self._cheapest(exits)
-            if int(taken.sum()) * size**2 < ROUND_COST + ENTRY_COST * flows.nnz:
+            if (
+                int(taken.sum()) * size**2
+                < _tuning.REDUCTION_ROUND_COST + _tuning.REDUCTION_ENTRY_COST * flows.nnz
+            ):
                 return True
             if flows.nnz + added / 4 > most_entries:
                 return False

@@ -9,9 +9,10 @@ import numpy as np
 from .._errors import not_fitted_error
 from .._format import FORMAT, require_known_format
 from .._inputs import Data, MatrixLike, NamedColumns, as_choice
-from .._precision import DOUBLE, Array, precision_of
+from .._precision import Array
 from .._quantiles import MOST_FREEDOM, as_confidence, hotelling_quantile
 from ..decomposition import PCA, IncrementalPCA
+from ..decomposition._gaussian import Gaussian
 from ..decomposition._protocol import Estimator
 from ..linalg._products import times
 from ._limits import spe_limit
@@ -19,15 +20,20 @@ from ._residuals import residuals_of
 
 
 def _longest_residual(
-    level: float, model: PCA | IncrementalPCA, data: Data, are_own: bool, t2_limit: float
+    level: float,
+    model: PCA | IncrementalPCA,
+    gaussian: Gaussian,
+    data: Data,
+    are_own: bool,
+    t2_limit: float,
 ) -> float:
     """The root of the limit of the SPE, in the unit of the model's Gaussian."""
-    gaussian, center = model._gaussian(), bool(model.center)
+    center = bool(model.center)
     if not gaussian.across:
         gaussian.split().squares(data)  # Checks the values.
         return 0.0
     # A row with a weight of 2 says no more about the noise than one with 1.
-    samples = min(model._axes().exact.samples, getattr(model, "n_samples_", MOST_FREEDOM))
+    samples = min(gaussian.samples, getattr(model, "n_samples_", MOST_FREEDOM))
     residuals = residuals_of(gaussian.split(), data, center, samples, are_own)
     least = float(gaussian.rounding(t2_limit))
     if residuals.squares.sum() > least**2 and residuals.freedom > 0:
@@ -91,20 +97,20 @@ class Monitor(Estimator):
         model = self.pca
         if is_own := not model.__sklearn_is_fitted__():
             model = copy.copy(model).fit(X)
-        data, gaussian = model._checked(X), model._gaussian()
+        data, model = model._checked(X), model._snapshot()
+        gaussian = model._gaussian()
         count, center = len(gaussian.spreads), bool(model.center)
-        samples = min(model._axes().exact.samples, MOST_FREEDOM)
+        samples = min(gaussian.samples, MOST_FREEDOM)
         t2_limit = count and hotelling_quantile(level, count, samples - center)
         t2_limit *= (1 + center / samples) * (samples - 1) / (samples - center)
         with NamedColumns(X):
-            length = _longest_residual(level, model, data, is_own, t2_limit)
-        self._adopt(model._snapshot())
+            length = _longest_residual(level, model, gaussian, data, is_own, t2_limit)
+        self._adopt(model, gaussian)
         self.t2_limit_, self._spe_root = float(t2_limit), math.ldexp(length, gaussian.exponent)
         self.spe_limit_ = self._spe_root * self._spe_root
         return self
 
-    def _adopt(self, model: PCA | IncrementalPCA) -> None:
-        gaussian = model._gaussian()
+    def _adopt(self, model: PCA | IncrementalPCA, gaussian: Gaussian) -> None:
         self.pca_, self.n_features_in_ = model, len(model.mean_)
         self._split, self._exponent = gaussian.split(), gaussian.exponent
 
@@ -119,7 +125,7 @@ class Monitor(Estimator):
             return self._split.squares(data), data
 
     def _published(self, values: Array, data: Data, exponent: int = 0) -> Array:
-        dtype = precision_of(data if precision_of(self.pca_.components_).single else DOUBLE).dtype
+        dtype = self.pca_._result_dtype(data)
         with np.errstate(over="ignore", under="ignore"):
             return np.asarray(np.ldexp(values, exponent, out=values).astype(dtype, copy=False))
 
@@ -172,4 +178,4 @@ class Monitor(Estimator):
         require_known_format(state.pop("format"), "the pickle")
         vars(self).update(state)
         if "pca_" in state:
-            self._adopt(self.pca_)
+            self._adopt(self.pca_, self.pca_._gaussian())

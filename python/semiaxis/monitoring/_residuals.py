@@ -11,14 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import _tuning
 from .._inputs import Data, Source, Stored, located
 from .._precision import Array
 from ..linalg._products import gram_of, times
 from ..linalg._split import Split, dense_parts
 from ..linalg._symmetric import direct_values
 from ..lowrank import pinv
-
-BLOCK_ELEMENTS = 1 << 19
 
 
 class Residuals(NamedTuple):
@@ -37,7 +36,9 @@ def _columns(split: Split, center: bool | None, data: Data) -> Array:
 
 def _gram(split: Split, center: bool | None, block: Stored, _: Array | None = None) -> Array:
     gram = np.zeros(())
-    for first, part in dense_parts(block, max(BLOCK_ELEMENTS, block.shape[1] ** 2)):
+    for first, part in dense_parts(
+        block, max(_tuning.RESIDUAL_BLOCK_ELEMENTS, block.shape[1] ** 2)
+    ):
         with located(first, "a block of X"):
             gram = gram + gram_of(_columns(split, center, part))
     return gram

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from ... import _tuning
 from ..._precision import Array
 from ..forms import Operator
 from .operators import times
 
-BLOCK = 64
 LONGEST_TIME = 1e100
 TINY = np.finfo(np.float64).tiny
 
@@ -32,8 +32,8 @@ def _substitute(chain: Array) -> Array | int:
 def stationary(transitions: Array, threads: int, /) -> Array | int:
     chain, n = transitions.astype(np.float64, order="C"), len(transitions)
     with np.errstate(all="ignore"):
-        for first in range(0, n - 1, BLOCK):
-            end = min(first + BLOCK, n - 1)
+        for first in range(0, n - 1, _tuning.CHAIN_BLOCK):
+            end = min(first + _tuning.CHAIN_BLOCK, n - 1)
             for i in range(first, end):
                 done, later = slice(first, i), slice(i + 1, n)
                 chain[i, later] += chain[i, done] @ chain[done, later]

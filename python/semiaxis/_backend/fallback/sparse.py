@@ -6,16 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from ... import _tuning
 from ..._precision import DOUBLE, SINGLE, Array
 from ..forms import Sparse
-
-BAND_ENTRIES = 1 << 20
 
 
 def _bands(matrix: Sparse) -> Iterator[tuple[slice, slice, Any]]:
     """Bands of whole lines in float64, with their rows and columns. SciPy would convert it all."""
     starts, everything = matrix.starts, slice(None)
-    step = max(BAND_ENTRIES, 8 * matrix.shape[matrix.by_rows])
+    step = max(_tuning.SPARSE_BAND_ENTRIES, 8 * matrix.shape[matrix.by_rows])
     cuts = np.searchsorted(starts, np.arange(step, starts[-1], step))
     bounds = np.unique([0, *cuts, len(starts) - 1]).tolist()
     for first, last in pairwise(bounds):
@@ -64,7 +63,7 @@ def sparse_gram(matrix: Sparse, weights: Array | None, threads: int, /) -> tuple
     for rows, _, band in _bands(by_rows):
         left = (band if weights is None else _weighted(band, weights[rows])).T.tocsr()
         longest = max(longest, int(np.diff(left.indptr).max())) + 1
-        step = max(1, BAND_ENTRIES // len(gram))
+        step = max(1, _tuning.SPARSE_BAND_ENTRIES // len(gram))
         for first in range(0, len(gram), step):
             gram[first : first + step] += (left[first : first + step] @ band).toarray()
     for row in range(len(gram)):

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow
 
+from ... import _tuning
 from ..._backend import active
 from ..._precision import Array
 from ._arrow import numeric_columns
@@ -27,9 +28,8 @@ from ._sheet import Sheet
 from ._text_file import TextFile, count_of
 
 DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
-MOST_READERS = 8  # Each holds a few blocks' worth of memory.
-CACHED_BYTES = 1 << 18  # Arrow is quickest on pieces that stay in the cache.
 LONGEST_CELL = 1 << 30
+_LONE_DECIMAL = re.compile(r"([-+]?\d+(,\d+)?)?")
 
 
 def _split(text: str, delimiter: str, strict: bool = False) -> Iterator[list[str]]:
@@ -43,6 +43,11 @@ def _delimiter_of(text: str) -> str:
     if declared := re.match(r'"?sep=(.)"?\s*\n', text):
         return declared[1]
     lines = re.split("[\r\n]+", text)
+    if "," not in lines[0] and "," in text and all(map(_LONE_DECIMAL.fullmatch, lines[1:])):
+        raise ValueError(
+            "it could be one column with decimal commas, or two of whole numbers; say which "
+            "with --delimiter ';' or --delimiter ,"
+        )
     sample = sample_of(lines, len(lines[len(lines) // 2]) // 2)
 
     def digits_read(delimiter: str) -> int:
@@ -81,7 +86,7 @@ class Delimited(Sheet):
             self.notes["encoding"] = "The text was read as Windows-1252; --encoding sets another."
         head = self._rows(text, 1)
         self.lay_out(head, "," if self._delimiter == ";" else ".")
-        self._piece_bytes = max(CACHED_BYTES, 128 * len(text) // len(head))
+        self._piece_bytes = max(_tuning.ARROW_PIECE_BYTES, 128 * len(text) // len(head))
         self._may_be_plain = not (
             any(self.units[j] for j in self.columns.variables)
             or f'{self._delimiter} "' in text  # Arrow would keep those quotes.
@@ -151,7 +156,7 @@ class Delimited(Sheet):
         return self.batch(plain.values, [plain.texts[j] for j in self.columns.labels], rows)
 
     def _read(self) -> Iterator[Batch]:
-        readers, first = min(active()[1], MOST_READERS), 1
+        readers, first = min(active()[1], _tuning.MOST_READERS), 1
         texts = sorted({*self.columns.labels, *self.watched})
         ahead: collections.deque[tuple[bytes, Future[_Plain | None] | None]] = collections.deque()
         with ThreadPoolExecutor(readers) as pool, contextlib.closing(self._file.blocks()) as blocks:

@@ -7,14 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ... import _progress
+from ... import _progress, _tuning
 from ..._inputs.matrices import require_real
 from ._arrow import number_array
 from ._dataset import Batch, Dataset, Wishes, as_damage
 from ._roles import assign_roles
 
-BATCH_CELLS = 1 << 20
-LEAST_BATCH_ROWS = 256
 MOST_SIDE = 1 << 27  # A few bytes can declare a sparse matrix whose names alone fill the memory.
 
 
@@ -61,7 +59,9 @@ class Matrix(Dataset):
     def batches(self) -> Iterator[Batch]:
         whole, is_dense = self._whole, isinstance(self._whole, np.ndarray)
         count, entries = whole.shape[0], whole.size
-        step = max(BATCH_CELLS * count // max(entries, 64 * count), LEAST_BATCH_ROWS)
+        step = max(
+            _tuning.BATCH_CELLS * count // max(entries, 64 * count), _tuning.LEAST_BATCH_ROWS
+        )
         if bar := _progress.current.bar:
             bar.begin_pass(count, "rows")
         for first in range(0, count, step):

@@ -7,16 +7,13 @@ import numpy as np
 import pyarrow
 import pyarrow.parquet
 
-from ... import _progress
+from ... import _progress, _tuning
 from ._arrow import number_array, numeric_columns
 from ._cells import CellDataset
 from ._dataset import Batch, Wishes, as_damage
 from ._numbers import Cell
 
-BATCH_CELLS = 1 << 20
 HEAD_CELLS = 1 << 15
-LEAST_BATCH_ROWS = 256
-BUFFER_BYTES = 1 << 16  # For each column. Without it, a whole row group is held.
 
 
 def _is_numeric(column: Any) -> bool:
@@ -72,10 +69,12 @@ class Parquet(CellDataset):
         self.settle(schema.names, cells, ".")
 
     def _opened(self) -> Any:
-        return pyarrow.parquet.ParquetFile(self._path, buffer_size=BUFFER_BYTES, pre_buffer=False)
+        return pyarrow.parquet.ParquetFile(
+            self._path, buffer_size=_tuning.PARQUET_BUFFER_BYTES, pre_buffer=False
+        )
 
     def _parts(self) -> Iterator[Any]:
-        rows = max(BATCH_CELLS // len(self.columns.names), LEAST_BATCH_ROWS)
+        rows = max(_tuning.BATCH_CELLS // len(self.columns.names), _tuning.LEAST_BATCH_ROWS)
         with as_damage("Parquet"), self._opened() as file:
             yield from file.iter_batches(rows)
 

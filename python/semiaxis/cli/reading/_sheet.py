@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from ..._text import counted, listed
+from ._arrow import places_starting_with
 from ._cells import CellDataset
 from ._dataset import Batch
 from ._layout import Row, find_layout
@@ -13,6 +14,18 @@ from ._numbers import Cell, as_text, is_blank
 from ._totals import Totals
 
 _FOOTNOTE = re.compile(r"(?i)(sources?|notes?|quelle|fuente|fonte) ?:|\* ")
+# Neither a number such as "#1", nor a spreadsheet's error such as "#N/A" or "#REF!".
+_COMMENTED = re.compile(r"#(?!\d|[A-Z/0]+[!?]?$)")
+
+
+def _without_doubtful_comment(batch: Batch) -> Batch:
+    for index in places_starting_with(batch.labels[0], "#"):
+        if _COMMENTED.match(label := batch.label(0, index)):
+            raise ValueError(
+                f"row {batch.rows[index]} starts with {label!r:.40}, and could be data or "
+                f"commented out; say which with --skip-rows none or --skip-rows {batch.rows[index]}"
+            )
+    return batch
 
 
 class Sheet(CellDataset):
@@ -38,6 +51,7 @@ class Sheet(CellDataset):
         self.settle(layout.names, [*zip(*rows, strict=True)], usual_mark)
         self._least_width = max(self.columns.variables + self.columns.labels) + 1
         self._remarks: dict[int, None] = {}
+        self._has_hash_labels = 2 * sum(as_text(row[0]).startswith("#") for row in rows) > len(rows)
 
     def _is_remark(self, cells: list[Cell]) -> bool:
         """A comment or a footnote. A whole row may well start with a label such as "#1"."""
@@ -93,6 +107,8 @@ class Sheet(CellDataset):
     def batches(self) -> Iterator[Batch]:
         skipped, batches = self.wishes.skip_rows, self._read()
         keeps_all = skipped is not None and not skipped
+        if self.columns.labels[:1] == [0] and not (keeps_all or self._has_hash_labels):
+            batches = map(_without_doubtful_comment, batches)
         yield from batches if keeps_all else Totals(self.notes, not skipped).removed_from(batches)
         self.check_watched()
         if self._remarks:

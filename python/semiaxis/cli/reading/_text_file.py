@@ -12,14 +12,13 @@ from typing import Any
 import numpy as np
 from bs4.dammit import UnicodeDammit
 
-from ... import _progress
+from ... import _progress, _tuning
 
 # Tried in order, if there is no byte-order mark. A few names cannot tell other code pages apart.
 ENCODINGS = ["utf-8", "cp1252", "latin-1"]
 PROBE_BYTES = 1 << 20
 FIRST_BLOCK_BYTES = 1 << 17
 FIRST_BLOCK_LINES = 64
-BLOCK_BYTES = 1 << 22
 
 # A block ends outside quotes. After so many more lines, the odd quote is taken for an inch sign.
 LONGEST_CELL_LINES = 200
@@ -98,7 +97,7 @@ class TextFile:
             yield block.removeprefix(codecs.BOM_UTF8)
             if bar:
                 bar.begin_pass(os.path.getsize(self._path), "B")
-            size = max(BLOCK_BYTES, len(block))
+            size = max(_tuning.TEXT_BLOCK_BYTES, len(block))
             while block := self._guarded(lambda: self._next_block(stream, size, 0)):
                 if bar:
                     bar.advance(raw.tell() - done)

@@ -6,14 +6,12 @@ from typing import Any
 
 import python_calamine
 
+from ... import _tuning
 from ..._text import listed
 from ._dataset import Batch, Wishes, as_damage
 from ._layout import Row
 from ._numbers import Cell
 from ._sheet import Sheet
-
-BATCH_CELLS = 1 << 17
-LEAST_BATCH_ROWS = 64
 
 
 def _cell(value: Any) -> Cell:
@@ -27,7 +25,10 @@ def _rows(sheet: Any) -> Iterator[list[Row]]:
     """calamine starts at the first row, but leaves out the blank columns on the left."""
     if sheet.start is None:
         return
-    count, margin = max(BATCH_CELLS // sheet.width, LEAST_BATCH_ROWS), [""] * sheet.start[1]
+    count, margin = (
+        max(_tuning.WORKBOOK_BATCH_CELLS // sheet.width, _tuning.LEAST_WORKBOOK_ROWS),
+        [""] * sheet.start[1],
+    )
     rows = enumerate(sheet.iter_rows(), 1)
     while part := [(n, [*margin, *map(_cell, row)]) for n, row in itertools.islice(rows, count)]:
         yield part
