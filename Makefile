@@ -28,7 +28,7 @@ INPUTS := pyproject.toml CMakeLists.txt $(CPP_FILES) $(wildcard cpp/cmake/*) \
           $(shell find python -name '*.py')
 
 .PHONY: demo test test-cpp test-programs test-asan test-tsan test-free-threaded test-no-avx \
-        test-arm64 test-installs list-wheels bench lint tidy format install clean
+        test-arm64 test-installs list-wheels bench performance lint tidy format install clean
 
 demo: install $(VENV)/has-demo
 	$(BIN)/python examples/demo.py
@@ -96,6 +96,10 @@ list-wheels: $(VENV)/has-release
 bench: install $(VENV)/has-$(BENCH_GROUP)
 	$(BIN)/python -m pytest bench -q --benchmark-columns=min,median,rounds --benchmark-sort=min \
 	    --benchmark-min-rounds=3 --benchmark-max-time=0.3 $(PYTEST_ARGS)
+
+performance: test-programs
+	+$(MAKE) bench PYTEST_ARGS=--benchmark-json=build/bench.json
+	$(BIN)/python bench/page.py build/bench.json $(BUILD)/peak_
 
 lint: $(VENV)/has-lint
 	$(BIN)/ruff check .

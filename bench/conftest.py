@@ -1,9 +1,10 @@
 import time
 
 import pytest
+from sklearn import decomposition
 
 import semiaxis as sx
-from semiaxis._backend import loader
+from semiaxis._backend import active, loader
 
 BLAS_SPIN_SECONDS = 0.3
 QUICK_SHRINK = 20
@@ -14,16 +15,30 @@ def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="small inputs, to check that all runs")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "peer(name): what the contender 'peer' runs")
+
+
 def pytest_terminal_summary(terminalreporter, config):
-    for title, lines in config.stash.get(REPORTS, {}).items():
-        terminalreporter.section(title)
-        terminalreporter.line("\n".join(lines))
+    for tables in config.stash.get(REPORTS, {}).values():
+        for title, lines in tables.items():
+            terminalreporter.section(title)
+            terminalreporter.line("\n".join(lines))
+
+
+def pytest_benchmark_update_json(config, output_json):
+    """What page.py needs beside the times."""
+    kernels, threads = active()
+    reports = config.stash.get(REPORTS, {})
+    output_json.update(
+        reports=reports, backend=sx.backend(), threads=threads, build=kernels.describe()
+    )
 
 
 @pytest.fixture
-def report(pytestconfig):
+def report(request):
     """Adds a line to a titled table that is printed at the end."""
-    tables = pytestconfig.stash.setdefault(REPORTS, {})
+    tables = request.config.stash.setdefault(REPORTS, {}).setdefault(request.path.stem, {})
     return lambda title, line: tables.setdefault(title, []).append(line)
 
 
@@ -35,12 +50,18 @@ def rows(request):
 
 
 @pytest.fixture(params=["native", "fallback", "peer"])
-def contender(request):
-    """The peer is LAPACK through NumPy or SciPy, or else scikit-learn."""
-    fastest = loader.available()[0]
+def contender(request, benchmark):
+    fastest, peer = loader.available()[0], request.node.get_closest_marker("peer")
     if request.param == "native" and fastest == "numpy":
         pytest.skip("no compiled module")
-    if not request.config.getoption("--quick"):
-        time.sleep(BLAS_SPIN_SECONDS)  # BLAS workers would take cores from the next contender.
+    if request.param == "native" and not request.config.getoption("--quick"):
+        time.sleep(BLAS_SPIN_SECONDS)  # BLAS workers would take cores from it.
+    benchmark.extra_info.update(contender=request.param, peer=peer and peer.args[0])
     with sx.config(backend="numpy" if request.param == "fallback" else fastest):
         yield request.param
+
+
+@pytest.fixture
+def module(contender):
+    """Where the estimators come from."""
+    return decomposition if contender == "peer" else sx

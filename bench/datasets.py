@@ -21,6 +21,16 @@ def with_decay(rows, cols, decay, dtype):
     return (X + X[:100].std()).astype(dtype, copy=False)
 
 
+def mixed(rows, cols, dtype, decay="typical"):
+    """Every column has a share of every direction, as in measured data. The spread is about 1."""
+    rng, side = np.random.default_rng(0), min(rows, cols)
+    mixing = DECAYS[decay](side)[:, None] * np.linalg.qr(rng.standard_normal((side, side)))[0]
+    mixing = (mixing * side**0.5 / np.linalg.norm(mixing)).astype("float32")
+    X = rng.standard_normal((max(rows, cols), side), dtype="float32") @ mixing
+    X = (X if rows >= cols else X.T) + rng.uniform(-1, 1, cols).astype("float32")
+    return np.asarray(np.clip(X * 35 + 128, 0, 255) if dtype == "uint8" else X, dtype, order="C")
+
+
 def documents(rows, cols, words, dtype="float64", topics=150):
     """Exactly ``words`` entries a row. A document's topic shifts a power-law vocabulary."""
     rng = np.random.default_rng(0)

@@ -17,12 +17,14 @@ from matrices import gaussian, spiked
 from semiaxis import geometry, lowrank, markov
 from semiaxis.monitoring import Monitor
 
+pytestmark = pytest.mark.peer("NumPy, by hand")
+
 
 @pytest.fixture
 def race(benchmark, contender, request):
     """Times one of two calls, and gives its result."""
-    sizes = {x: y for x, y in request.node.callspec.params.items() if x != "contender"}
-    benchmark.group = f"{request.node.originalname[5:]}, {' x '.join(map(str, sizes.values()))}"
+    sizes = (f"{x}={y}" for x, y in request.node.callspec.params.items() if x != "contender")
+    benchmark.group = ", ".join([request.node.originalname[5:], *sizes]).replace("peer=", "")
     return lambda ours, peer: benchmark(peer if contender == "peer" else ours)
 
 
@@ -84,6 +86,7 @@ def test_denoise(race, rows, n, d):
 
 @pytest.mark.parametrize("kind", ["regular", "singular", "graded"])
 @sizes((5, 3), (60, 40), (1000, 1000), (20_000, 200))
+@pytest.mark.peer("NumPy")
 def test_pinv(race, rows, n, d, kind):
     n, d = rows(n), rows(d)
     spreads = {"regular": 1, "singular": np.arange(d) < d // 2, "graded": np.logspace(0, -9, d)}
@@ -93,6 +96,7 @@ def test_pinv(race, rows, n, d, kind):
 
 
 @sizes((3, 3), (60, 40), (1000, 1000), (20_000, 200))
+@pytest.mark.peer("SciPy")
 def test_polar(race, rows, n, d):
     A = gaussian(rows(n), rows(d))
     U, P = race(lambda: lowrank.polar(A), lambda: scipy.linalg.polar(A))
@@ -100,6 +104,7 @@ def test_polar(race, rows, n, d):
 
 
 @pytest.mark.parametrize(("n", "d", "k"), [(150, 8, 2), (20_000, 200, 10)])
+@pytest.mark.peer("statsmodels")
 def test_missing_values(race, contender, rows, n, d, k):
     peer = pytest.importorskip("statsmodels.multivariate.pca") if contender == "peer" else None
     whole = spiked(rows(n), d, k)
@@ -113,6 +118,7 @@ def test_missing_values(race, contender, rows, n, d, k):
 
 
 @sizes((100, 10), (50_000, 500))
+@pytest.mark.peer("scikit-learn")
 def test_likelihood(race, rows, n, d):
     X = spiked(rows(n), d, 4)
     ours, theirs = sx.PCA(4).fit(X), sklearn.decomposition.PCA(4).fit(X)
@@ -121,6 +127,7 @@ def test_likelihood(race, rows, n, d):
 
 
 @sizes((100, 10), (10_000, 1000))
+@pytest.mark.peer("NumPy")
 def test_sample(race, rows, n, d):
     pca, rng = sx.PCA(4).fit(spiked(2000, rows(d), 4)), np.random.default_rng(0)
     drawn = race(
@@ -131,6 +138,7 @@ def test_sample(race, rows, n, d):
 
 
 @pytest.mark.parametrize(("d", "k"), [(12, 3), (5000, 20)])
+@pytest.mark.peer("scikit-learn")
 def test_varimax(race, rows, d, k):
     mixing = gaussian(k, rows(d)) ** 3
     pca = sx.PCA(k).fit(gaussian(200, k) @ mixing + gaussian(200, rows(d)))
@@ -154,6 +162,7 @@ def test_project(race, rows, n, d):
 
 
 @sizes((100, 5), (100_000, 100))
+@pytest.mark.peer("scikit-learn")
 def test_mahalanobis(race, rows, n, d):
     X = spiked(rows(n), d, 2)
     model = EmpiricalCovariance(store_precision=False).fit(X)
@@ -165,6 +174,7 @@ def test_mahalanobis(race, rows, n, d):
 
 
 @sizes((100, 2), (500_000, 20))
+@pytest.mark.peer("SciPy, by hand")
 def test_ellipsoid(race, rows, n, d):
     X = spiked(rows(n), d, 1)
 
@@ -182,6 +192,7 @@ def test_ellipsoid(race, rows, n, d):
 
 
 @sizes((200, 10), (200_000, 100))
+@pytest.mark.peer("scikit-learn, by hand")
 def test_monitor_fit(race, rows, n, d):
     X = spiked(rows(n), d, 3)
 
@@ -217,6 +228,7 @@ def test_monitor_predict(race, rows, n, d):
 
 @pytest.mark.parametrize("peer", ["MarkovChain", "gth_solve"])
 @pytest.mark.parametrize("n", [3, 50, 2000])
+@pytest.mark.peer("QuantEcon")
 def test_stationary_distribution(race, contender, rows, n, peer):
     quantecon = pytest.importorskip("quantecon") if contender == "peer" else None
     P = random_chain(rows(n))
@@ -233,6 +245,7 @@ def test_stationary_distribution(race, contender, rows, n, peer):
 
 
 @pytest.mark.parametrize(("n", "kind"), [(2000, "random"), (300_000, "random"), (90_000, "grid")])
+@pytest.mark.peer("ARPACK, or SuperLU on a grid")
 def test_sparse_stationary_distribution(race, rows, n, kind):
     n = rows(n)
     if kind == "grid":
@@ -268,6 +281,7 @@ def test_evolve(race, rows, n, steps):
 
 
 @pytest.mark.parametrize("n", [20, 500, 200_000])
+@pytest.mark.peer("NetworkX")
 def test_pagerank(race, contender, rows, n):
     links = random_chain(rows(n), links=8)
     graph = networkx.DiGraph(links) if contender == "peer" else None

@@ -31,21 +31,23 @@ def persisted(n, d, dtype, chunks):
 
 
 @pytest.mark.parametrize("library", ["semiaxis", "dask-ml"])
-@pytest.mark.parametrize("method", ["fit", "fit_transform"])
 @pytest.mark.parametrize(
-    ("n", "d", "dtype", "chunks"),
+    ("method", "n", "d", "dtype", "chunks"),
     [
-        (100_000, 30, "float64", 4),
-        (4_000_000, 16, "float64", 40),
-        (1_000_000, 100, "float64", 16),
-        (1_000_000, 100, "float32", 200),
-        (50_000, 800, "float32", 8),
+        ("fit_transform", 100_000, 30, "float64", 4),
+        ("fit", 4_000_000, 16, "float64", 40),
+        ("fit", 1_000_000, 100, "float64", 16),
+        ("fit_transform", 1_000_000, 100, "float32", 200),
+        ("fit", 50_000, 800, "float32", 8),
     ],
 )
 def test_tall(benchmark, cluster, rows, library, method, n, d, dtype, chunks):
-    if rows(n) < n and (n, method) != (100_000, "fit_transform"):
+    if rows(n) < n and n != 100_000:
         pytest.skip("one case shows that it runs")
     benchmark.group = f"Dask {method}, {n} x {d} {dtype} in {chunks} chunks"
+    benchmark.extra_info.update(
+        contender="native" if library == "semiaxis" else "peer", peer="dask-ml"
+    )
     if library == "semiaxis":
         model = sx.PCA(10)
     else:
@@ -64,6 +66,7 @@ def test_wide(benchmark, cluster, rows, report):
     benchmark.group = "Dask fit, 4000 x 40000 float32 in 8 chunks"
     X = persisted(rows(4000), rows(40_000), "float32", 8)
     model = benchmark(sx.PCA(10).fit, X)
-    report("wide Dask data", f"{model.solver_}, {model.n_iter_} iterations")
+    if not benchmark.disabled:
+        report(benchmark.group, f"{benchmark.stats['min']:.1f} s, in {model.n_iter_} passes")
     truth = sx.PCA(10).fit(X.compute()).singular_values_
     assert_allclose(model.singular_values_, truth, rtol=2e-5)

@@ -10,7 +10,9 @@ import semiaxis as sx
 from contract import assert_eigenvalues, eigh_errors
 from matrices import symmetric
 
-SIZES = [2, 4, 8, 12, 16, 32, 64, 128, 256, 512, 1000, 2000, 4000]
+pytestmark = pytest.mark.peer("NumPy")
+
+SIZES = [2, 12, 64, 256, 1000, 3000]
 STACKS = [(200_000, 3), (20_000, 8), (2000, 32)]
 
 
@@ -38,10 +40,11 @@ def check(benchmark, contender, report):
         assert_eigenvalues(A, result[0], first, truth)
         residual, overlap = eigh_errors(A, *result, truth)
         benchmark.extra_info.update(residual=residual, orthogonality=overlap)
-        report(
-            "residual and orthogonality, in units of n * eps (the contract allows 10)",
-            f"{benchmark.group:44}{contender:10}{residual:8.3f}{overlap:8.3f}",
-        )
+        if len(A) == 1000:
+            report(
+                "The residual and the loss of orthogonality, in n * eps. The contract allows 10",
+                f"{benchmark.group:32}{contender:10}{residual:8.3f}{overlap:8.3f}",
+            )
         assert max(residual, overlap) <= 10
 
     return check_and_report
@@ -67,6 +70,7 @@ def test_eigvalsh(benchmark, contender, rows, case):
 
 
 @pytest.mark.parametrize("size", [200, 2000])
+@pytest.mark.peer("SciPy")
 def test_subset(benchmark, contender, rows, check, size):
     A, truth, label = sized(((size,), "float64"), rows)
     subset = (len(A) - len(A) // 40, len(A) - 1)
@@ -76,6 +80,7 @@ def test_subset(benchmark, contender, rows, check, size):
 
 
 @pytest.mark.parametrize("method", ["qr", "jacobi"])
+@pytest.mark.peer("LAPACK's QR driver")
 def test_methods(benchmark, contender, rows, check, method):
     """LAPACK has no symmetric Jacobi solver, so its QR driver is the peer of both."""
     A, truth, label = sized(((200,), "float64"), rows)

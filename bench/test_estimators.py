@@ -12,15 +12,11 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn import decomposition
 
-import semiaxis as sx
 from matrices import correlated, gaussian, sparse_counts
 
+pytestmark = pytest.mark.peer("scikit-learn")
+
 data = functools.lru_cache(maxsize=1)(correlated)
-
-
-@pytest.fixture
-def module(contender):
-    return decomposition if contender == "peer" else sx
 
 
 def top_variances(X, k):
@@ -88,9 +84,9 @@ def test_fit_of_a_mixed_frame(benchmark, module, rows, frame, n):
 
 
 def test_import(report, tmp_path):
-    code = "import numpy, timeit; print(timeit.timeit('import semiaxis', number=1))"
+    code = "import numpy, timeit; print(timeit.timeit('from semiaxis import PCA', number=1))"
     cached = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(tmp_path)}
     command = [sys.executable, "-c", code]
     seconds = [float(subprocess.check_output(command, env=cached)) for _ in range(5)]
-    report("import", f"{min(seconds) * 1e3:.1f} ms beyond NumPy's")
+    report("Importing PCA", f"{min(seconds) * 1e3:.1f} ms beyond NumPy's import")
     assert min(seconds) > 0

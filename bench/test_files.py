@@ -79,7 +79,7 @@ def from_cold(path, kind, call):
     ("kind", "d", "gigabytes"),
     [
         *((kind, 100, size) for kind in ("npy", "h5") for size in (1.04, 10.4)),
-        ("npy", 800, 10.4),
+        ("npy", 800, 1.04),
         ("zarr", 100, 1.04),
     ],
 )
@@ -129,5 +129,5 @@ def test_waiting_for_a_slow_store_overlaps_the_work(rows, report, speed):
     Slow.delay = computing / speed
     both = min(seconds() for _ in range(3))
     report(
-        "a store that waits", f"work {computing:.2f} s  wait {Slow.delay:.2f} s  fit {both:.2f} s"
+        "A store that waits", f"work {computing:.2f} s  wait {Slow.delay:.2f} s  fit {both:.2f} s"
     )

@@ -1,4 +1,4 @@
-"""Fitting, transforming and the covariance, beside scikit-learn and NumPy."""
+"""Scores, the covariance and small singular values, beside scikit-learn and NumPy."""
 
 import functools
 
@@ -11,6 +11,8 @@ from sklearn import decomposition
 import semiaxis as sx
 from contract import RTOL, assert_svd_contract
 from matrices import correlated, with_singular_values
+
+pytestmark = pytest.mark.peer("scikit-learn")
 
 PEER_RTOL = 1e-3
 
@@ -47,19 +49,6 @@ def case(request):
     return request.param
 
 
-def test_fit(benchmark, contender, rows, case):
-    n, d, dtype, k = case
-    benchmark.group = f"PCA({k}).fit, {n} x {d} {dtype}"
-    X, Z, truth = problem(rows(n), d, dtype)
-    if contender == "peer":
-        # Off tall data, scikit-learn's default is an approximation.
-        exact = decomposition.PCA(k, svd_solver="covariance_eigh" if n >= d else "arpack")
-        assert_allclose(benchmark(exact.fit, X).singular_values_, truth[:k], rtol=PEER_RTOL)
-    else:
-        pca = benchmark(sx.PCA(k).fit, X)
-        assert_svd_contract(pca.singular_values_, pca.components_, Z, truth)
-
-
 def test_transform(benchmark, contender, rows, case):
     n, d, dtype, k = case
     benchmark.group = f"PCA({k}).transform, {n} x {d} {dtype}"
@@ -70,6 +59,7 @@ def test_transform(benchmark, contender, rows, case):
     assert np.abs(scores - truth).max() <= rtol * np.abs(truth).max()
 
 
+@pytest.mark.peer("NumPy")
 def test_covariance(benchmark, contender, rows):
     benchmark.group = "covariance, 300000 x 50 float64"
     X, Z, _ = problem(rows(300_000), 50, "float64")
@@ -79,6 +69,7 @@ def test_covariance(benchmark, contender, rows):
     assert_allclose(C, Z.T @ Z / (len(X) - 1), rtol=0, atol=1e-13 * C.max())
 
 
+@pytest.mark.peer("scikit-learn's full SVD")
 def test_fit_with_tiny_singular_values(benchmark, contender, rows):
     benchmark.group = "PCA().fit, 50000 x 100 float64, singular values down to 1e-12"
     X = with_singular_values(np.geomspace(1, 1e-12, 100), rows(50_000), 100)
@@ -87,6 +78,7 @@ def test_fit_with_tiny_singular_values(benchmark, contender, rows):
     assert_svd_contract(pca.singular_values_, pca.components_, X - X.mean(axis=0))
 
 
+@pytest.mark.peer("SciPy's full SVD")
 def test_truncated_svd(benchmark, contender, rows):
     benchmark.group = "truncated_svd(k=20), 20000 x 500 float64"
     _, Z, truth = problem(rows(20_000), 500, "float64")

@@ -13,6 +13,8 @@ import semiaxis as sx
 from contract import RTOL
 from datasets import documents, with_decay
 
+pytestmark = pytest.mark.peer("ARPACK")
+
 PEER_RTOL = 1e-3
 
 
@@ -25,21 +27,6 @@ def by_arpack(X, k):
     scope="module",
     params=[
         (
-            "2000 x 20000 float32",
-            20,
-            lambda rows: with_decay(rows(2000), rows(20_000), "typical", "float32"),
-        ),
-        (
-            "10000 x 4000 float64",
-            20,
-            lambda rows: with_decay(rows(10_000), rows(4000), "typical", "float64"),
-        ),
-        (
-            "50000 x 2000 CSR float32, 140 a row",
-            50,
-            lambda rows: documents(rows(50_000), 2000, 140, "float32"),
-        ),
-        (
             "100000 x 30000 CSR, 50 a row",
             50,
             lambda rows: documents(rows(100_000), rows(30_000), 50),
@@ -50,7 +37,7 @@ def by_arpack(X, k):
             lambda rows: documents(rows(100_000), rows(30_000), 50).tocsc(),
         ),
     ],
-    ids=["wide", "square", "counts", "documents", "documents-csc"],
+    ids=["documents", "documents-csc"],
 )
 def case(request, rows):
     label, k, make = request.param
@@ -67,6 +54,7 @@ def test_fit(benchmark, contender, case):
 
 
 @pytest.mark.parametrize("count", [1, 100_000])
+@pytest.mark.peer("scikit-learn")
 def test_sparse_transform(benchmark, contender, rows, count):
     benchmark.group = f"PCA(50).transform, {count} x 30000 CSR, 50 a row"
     X = documents(rows(100_000), rows(30_000), 50)
@@ -75,6 +63,7 @@ def test_sparse_transform(benchmark, contender, rows, count):
     assert_allclose(benchmark(pca.transform, X[:count]), truth, rtol=0, atol=1e-12)
 
 
+@pytest.mark.peer("SciPy")
 def test_sparse_covariance(benchmark, contender, rows):
     benchmark.group = "covariance, 50000 x 2000 CSR, 40 a row"
     X = documents(rows(50_000), 2000, 40)

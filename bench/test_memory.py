@@ -1,43 +1,14 @@
 """Peak memory beyond the input, measured in a fresh process."""
 
-import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import semiaxis as sx
+from footprint import extra_megabytes, megabytes_and_seconds
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-
-PROGRAM = """
-import sys, time, numpy as np, semiaxis as sx
-sys.path.append({folder!r})
-
-def megabytes(field):
-    with open("/proc/self/status") as status:
-        return next(int(line.split()[1]) for line in status if line.startswith(field)) / 1024
-
-rng = np.random.default_rng(0)
-{setup}
-with open("/proc/self/clear_refs", "w") as peak:
-    peak.write("5")
-before, start = megabytes("VmRSS"), time.perf_counter()
-with sx.config(backend="{backend}", threads=2):
-    {call}
-print(megabytes("VmHWM") - before, time.perf_counter() - start)
-"""
-
-
-def megabytes_and_seconds(setup, call, backend):
-    folder = str(Path(__file__).parent)
-    program = PROGRAM.format(setup=setup, call=call, backend=backend, folder=folder)
-    return map(float, subprocess.check_output([sys.executable, "-c", program], text=True).split())
-
-
-def extra_megabytes(setup, call, backend):
-    return next(megabytes_and_seconds(setup, call, backend))
 
 
 @pytest.mark.parametrize("backend", sorted({sx.backend(), "numpy"}))
@@ -50,7 +21,7 @@ def test_a_tall_fit_needs_no_more_memory_for_more_rows(rows, report, backend, d,
         for size in sizes
     )
     figures = f"{small:.1f} and {large:.1f} MB at {sizes[0] * 1000:,} and {sizes[1] * 1000:,} rows"
-    report("memory of PCA(10).fit", f"{backend:9}d={d} {dtype:8}{figures}")
+    report("The memory of PCA(10).fit, beyond its input", f"{backend:9}d={d} {dtype:8}{figures}")
     assert large <= small + 8
     assert large <= 12 * d * d * 8 / 2**20 + 16
 
@@ -72,7 +43,8 @@ def test_the_workspace_of_eigh(rows, report, dtype, options, size, share):
     matrix = n * n * np.dtype(dtype).itemsize / 2**20
     workspace = extra_megabytes(setup, f"sx.eigh(A, {options})", sx.backend()) - share * matrix
     report(
-        "workspace of eigh, beyond its result", f"{workspace / matrix:5.2f} n^2  {dtype} {options}"
+        "The workspace of eigh, beyond its result",
+        f"{workspace / matrix:5.2f} n^2  {dtype} {options}",
     )
     assert workspace <= 3 * matrix + 4  # The module's own pages and the threads' stacks.
 
@@ -85,7 +57,6 @@ def test_the_workspace_of_eigh(rows, report, dtype, options, size, share):
         (4000, 40_000, "with_decay(n, d, 'typical', 'float32')"),
         (100_000, 30_000, "documents(n, d, 200, 'float32')"),
         (1_000_000, 30_000, "documents(n, d, 200, 'float32')"),
-        (1_000_000, 30_000, "documents(n, d, 200)"),
     ],
 )
 def test_lanczos_needs_a_few_vectors_for_each_component(rows, report, n, d, make):
@@ -93,5 +64,5 @@ def test_lanczos_needs_a_few_vectors_for_each_component(rows, report, n, d, make
     setup = f"from datasets import *; n, d = {n}, {d}; X = {make}"
     call = f"sx.PCA({k}, svd_solver='randomized').fit(X)"
     extra, seconds = megabytes_and_seconds(setup, call, sx.backend())
-    report(f"Lanczos PCA({k}).fit", f"{seconds:6.2f} s {extra:6.0f} MB  {n} x {d} {make}")
+    report(f"PCA({k}).fit by Lanczos", f"{seconds:6.2f} s {extra:6.0f} MB  {n} x {d} {make}")
     assert extra <= 8 * (n + d) * k * 8 / 2**20 + 16

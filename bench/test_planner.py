@@ -13,11 +13,12 @@ pytestmark = pytest.mark.skipif(sx.backend() == "numpy", reason="the costs are t
 
 SOLVERS = ("auto", "randomized", "covariance_eigh")
 LEAST_ROUNDS = 3
-LEAST_SECONDS = 0.5
+LEAST_SECONDS = 0.3
+TITLE = 'The time of svd_solver="auto" over that of the better route, at its worst count'
 
 
-def compare(X, k, label, report, quick):
-    """The solvers take turns, so that drift in the machine's speed hits them alike."""
+def compare(X, k, quick):
+    """The time of "auto" over that of the better route. They take turns, in case of drift."""
     times, models = dict.fromkeys(SOLVERS, float("inf")), {}
     rounds, deadline = 0, time.perf_counter() + LEAST_SECONDS
     while rounds < 1 or not (quick or (rounds >= LEAST_ROUNDS and time.perf_counter() > deadline)):
@@ -28,17 +29,12 @@ def compare(X, k, label, report, quick):
             models[solver] = sx.PCA(k, svd_solver=solver).fit(X)
             times[solver] = min(times[solver], (time.perf_counter() - start) * 1e3)
     auto, lanczos, gram = times.values()
-    report(
-        "auto over the best route; times in ms",
-        f"{auto / min(lanczos, gram):5.2f}  {label:36}k={k:<4}{models['auto'].solver_:9}"
-        f"{auto:8.1f}  lanczos{lanczos:8.1f}  gram{gram:8.1f}",
-    )
     truth = models["covariance_eigh"].singular_values_
     for model in models.values():
         assert_allclose(model.singular_values_, truth, rtol=2 * RTOL[truth.dtype])
+    return auto / min(lanczos, gram)
 
 
-@pytest.mark.parametrize("decay", DECAYS)
 @pytest.mark.parametrize(
     ("n", "d", "dtype", "counts"),
     [
@@ -50,10 +46,12 @@ def compare(X, k, label, report, quick):
         (5000, 3000, "float32", (10, 100)),
     ],
 )
-def test_dense(pytestconfig, rows, report, n, d, dtype, counts, decay):
-    X = with_decay(rows(n), rows(d), decay, dtype)
-    for k in counts:
-        compare(X, k, f"{n} x {d} {dtype} {decay}", report, pytestconfig.getoption("--quick"))
+def test_dense(pytestconfig, rows, report, n, d, dtype, counts):
+    quick, line = pytestconfig.getoption("--quick"), f"{f'{n} x {d} {dtype}':22}"
+    for decay in DECAYS:
+        X = with_decay(rows(n), rows(d), decay, dtype)
+        line += f"  {decay} {max(compare(X, k, quick) for k in counts):.2f}"
+    report(f"{TITLE}, on each kind of spectrum", line)
 
 
 @pytest.mark.parametrize("form", ["csr", "csc"])
@@ -69,5 +67,5 @@ def test_dense(pytestconfig, rows, report, n, d, dtype, counts, decay):
 )
 def test_sparse(pytestconfig, rows, report, n, d, words, form):
     X = documents(rows(n), d, words, "float32").asformat(form)
-    for k in (5, 50):
-        compare(X, k, f"{n} x {d} {form}, {words} a row", report, pytestconfig.getoption("--quick"))
+    worst = max(compare(X, k, pytestconfig.getoption("--quick")) for k in (5, 50))
+    report(f"{TITLE}, on sparse data", f"{f'{n} x {d} {form}, {words} a row':32}{worst:.2f}")

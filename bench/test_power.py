@@ -10,6 +10,7 @@ from matrices import gaussian
 
 
 @pytest.mark.parametrize(("n", "kind"), [(30, "dense"), (3000, "dense"), (300_000, "sparse")])
+@pytest.mark.peer("ARPACK")
 def test_power_iteration(benchmark, contender, rows, n, kind):
     benchmark.group = f"power_iteration, stochastic {n} x {n} {kind}"
     n = rows(n)

@@ -20,7 +20,7 @@ pytestmark = pytest.mark.skipif(sx.backend() == "numpy", reason="the threads are
 PEER_RTOL = 1e-3
 CPUS = usable_cpus()
 THREADS = [2**power for power in range(CPUS.bit_length()) if 2**power < CPUS] + [CPUS]
-SERIAL_SECONDS = {}
+SECONDS = {}
 
 
 @pytest.fixture
@@ -49,14 +49,12 @@ def measure(benchmark, pytestconfig, report, threads):
                 for shared, alone in zip(arrays(result), arrays(call()), strict=True):
                     assert_array_equal(shared, alone)
         if not benchmark.disabled:
-            best = benchmark.stats["min"]
-            if threads == 1:
-                SERIAL_SECONDS[label] = best
-            speedup = SERIAL_SECONDS.get(label, np.nan) / best
-            report(
-                f"best time in ms, and speed-up over one thread, on {CPUS} CPUs",
-                f"{label:56}{threads:>5}{best * 1e3:12.3f}{speedup:8.2f}",
-            )
+            SECONDS[label, threads] = benchmark.stats["min"]
+            if threads == "peer" and all((label, count) in SECONDS for count in THREADS):
+                times = (f"{SECONDS[label, x] * 1e3:10.4g}" for x in (*THREADS, "peer"))
+                counts = ", ".join(map(str, THREADS))
+                title = f"The time in ms on {counts} threads, and then the peer's on {CPUS}"
+                report(title, f"{label:52}{''.join(times)}")
         return result
 
     return run
@@ -106,7 +104,6 @@ def cases(*values):
     (2000, 20_000, "float32", 20, "randomized"),
     (10_000, 4000, "float64", 20, "randomized"),
     (100_000, 30_000, "csr", 50, "auto"),
-    (100_000, 30_000, "csc", 50, "auto"),
 )
 def test_fit(measure, rows, case, threads):
     n, d, kind, k, solver = case

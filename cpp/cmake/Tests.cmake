@@ -1,4 +1,4 @@
-# A test program for each core. The target test_programs builds them.
+# For each core, a test program and one that measures the peak rate. test_programs builds them.
 
 # These files include nothing that depends on the instruction set.
 add_library(common_tests OBJECT EXCLUDE_FROM_ALL
@@ -12,6 +12,9 @@ foreach(set IN LISTS instruction_sets)
                  cpp/tests/test_kernels.cpp $<TARGET_OBJECTS:common_tests>)
   semiaxis_use_internals(test_${set} ${set})
   add_dependencies(test_programs test_${set})
+  add_executable(peak_${set} EXCLUDE_FROM_ALL cpp/tests/peak.cpp)
+  semiaxis_use_internals(peak_${set} ${set})
+  add_dependencies(test_programs peak_${set})
 endforeach()
 
 # Never built. It puts the example in compile_commands.json, for clang-tidy.
