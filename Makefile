@@ -98,8 +98,8 @@ bench: install $(VENV)/has-$(BENCH_GROUP)
 	    --benchmark-min-rounds=3 --benchmark-max-time=0.3 $(PYTEST_ARGS)
 
 performance: test-programs
-	+$(MAKE) bench PYTEST_ARGS=--benchmark-json=build/bench.json
-	$(BIN)/python bench/page.py build/bench.json $(BUILD)/peak_
+	+$(MAKE) bench PYTEST_ARGS='--benchmark-json=build/bench.json --peak-program=$(BUILD)/peak_'
+	$(BIN)/python bench/page.py build/bench.json
 
 lint: $(VENV)/has-lint
 	$(BIN)/ruff check .

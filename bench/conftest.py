@@ -13,6 +13,7 @@ REPORTS = pytest.StashKey[dict]()
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="small inputs, to check that all runs")
+    parser.addoption("--peak-program", help="its path, less the name of the backend")
 
 
 def pytest_configure(config):

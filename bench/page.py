@@ -1,4 +1,4 @@
-"""Writes the measured parts of the docs: page.py RESULTS.json PEAK_PROGRAM_PREFIX."""
+"""Writes the measured parts of the docs: page.py RESULTS.json."""
 
 import json
 import re
@@ -163,10 +163,10 @@ def fill(page, **parts):
     (DOCS / page).write_text(text)
 
 
-def main(path, peak_program):
+def main(path):
     results = json.loads(Path(path).read_text())
-    command = [peak_program + results["backend"], str(results["threads"])]
-    files, peak = races_by_file(results), float(subprocess.check_output(command))
+    files = races_by_file(results)
+    peak = max(race["native"].get("peak", 0) for race in files["overview"].values())
     draw(files["overview"])
     fill(
         "performance.md",

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import subprocess
 import sys
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from contenders import CONTENDERS
 from contract import RTOL, dense, result_dtype
 from datasets import documents, mixed
 from footprint import extra_megabytes
+from semiaxis._backend import active
 
 PEER_RTOL = 1e-3
 
@@ -97,6 +99,9 @@ def test_fit(benchmark, pytestconfig, tmp_path, contender, case):
     if contender == "native" and isinstance(X, np.ndarray) and "gram" in sx.PCA(k).fit(X).solver_:
         # Only float64 input needs float64 products, and the others have twice their rate.
         found["work"] = X.size * min(X.shape) / 2 / (1 if X.dtype == "float64" else 2)
+        if program := pytestconfig.getoption("--peak-program"):
+            command = [program + sx.backend(), str(active()[1])]
+            found["peak"] = float(subprocess.check_output(command))
     if sys.platform == "linux" and (X.size < 1000 or not pytestconfig.getoption("--quick")):
         found["megabytes"] = peak_megabytes(contender, X, k, tmp_path / "X")
     is_ours = contender in ("native", "fallback")
