@@ -3,7 +3,6 @@
 import json
 import re
 import statistics
-import subprocess
 import sys
 from importlib.metadata import version
 from pathlib import Path

@@ -248,7 +248,7 @@ def test_pagerank_is_that_of_a_direct_solve(n, damping, is_personal):
 
 
 def test_harvard500(data_dir):
-    links = scipy.io.loadmat(data_dir / "harvard500.mat")["G"].T
+    links = scipy.io.loadmat(data_dir / "harvard500.mat", spmatrix=False)["G"].T
     ranks = pagerank(links)
     assert_allclose(ranks, directly(links.toarray(), 0.85, np.ones(500)), rtol=1e-9)
     assert round(ranks[0], 7) == 0.0823431

@@ -191,7 +191,8 @@ def test_a_tolerance_saves_iterations_and_is_met(solver):
     assert_allclose(loose.singular_values_, truth[:8], rtol=1e-3)
 
 
-def test_slow_convergence_switches_to_the_gram_matrix():
+def test_slow_convergence_switches_to_the_gram_matrix(monkeypatch):
+    monkeypatch.setattr("semiaxis._tuning.NUMPY_COPYING", 0)  # It would not start at this size.
     easy = gaussian(2500, 1400) / np.arange(1, 1401)
     assert sx.PCA(2).fit(easy).solver_ == "lanczos"
     assert sx.PCA(2, max_iter=2).fit(easy).solver_ == "gram"

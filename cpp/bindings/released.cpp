@@ -3,9 +3,7 @@
 #include <pybind11/pybind11.h>
 
 #include <atomic>
-#include <chrono>
 #include <exception>
-#include <thread>
 
 #include "runtime/floating_point.hpp"
 #include "runtime/parallel.hpp"
@@ -27,16 +25,6 @@ void raise_pending_signal() {
   });
 }
 
-// Before Python 3.14, a daemon thread that asks for the GIL during shutdown is unwound by force,
-// which would run our destructors without it. The thread waits for the exit instead.
-struct ParkIfUnwound {
-  bool armed = true;
-
-  ~ParkIfUnwound() {
-    while (armed) std::this_thread::sleep_for(std::chrono::hours(1));
-  }
-};
-
 }  // namespace
 
 void track_main_thread() {
@@ -51,15 +39,13 @@ void track_main_thread() {
 
 void run_with_gil(const std::function<void()>& action) {
   std::exception_ptr failure;
-  ParkIfUnwound guard;
   PyEval_RestoreThread(released_state);
   try {
     action();
-  } catch (const std::exception&) {  // Not the forced unwinding, which the guard stops.
+  } catch (...) {
     failure = std::current_exception();
   }
   released_state = PyEval_SaveThread();
-  guard.armed = false;
   if (failure) std::rethrow_exception(failure);
 }
 
@@ -75,9 +61,7 @@ void run_released(int threads, const std::function<void()>& work) {
   } catch (...) {
     failure = std::current_exception();
   }
-  ParkIfUnwound guard;
   PyEval_RestoreThread(state);
-  guard.armed = false;
   if (failure) std::rethrow_exception(failure);
 }
 

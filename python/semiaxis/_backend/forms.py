@@ -1,14 +1,14 @@
 """The forms in which matrices, weights and operators reach a backend."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from .._precision import Array
 
 # As `Backend.moments` describes them.
-Moments: TypeAlias = tuple[Array, Array, Array | None, Array, float]
+type Moments = tuple[Array, Array, Array | None, Array, float]
 
 
 class Weights(NamedTuple):
@@ -29,7 +29,7 @@ class Sparse(NamedTuple):
     by_rows: bool
 
     @property
-    def T(self) -> "Sparse":
+    def T(self) -> Sparse:
         return self._replace(shape=self.shape[::-1], by_rows=not self.by_rows)
 
     @property
@@ -73,7 +73,7 @@ class Operand(NamedTuple):
     transposed: bool = False
 
     @property
-    def T(self) -> "Operand":
+    def T(self) -> Operand:
         return self._replace(transposed=not self.transposed)
 
     @property
@@ -124,4 +124,4 @@ class Walk(NamedTuple):
         return len(self.shares)
 
 
-Operator: TypeAlias = Gram | Square | Callback | Walk
+type Operator = Gram | Square | Callback | Walk

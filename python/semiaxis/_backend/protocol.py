@@ -6,7 +6,7 @@ float64. ``threads`` is an upper limit. A result of None means that NaN or infin
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol
 
 from .._precision import Array
 from .forms import Moments, Operand, Operator, Sparse, Weights
@@ -14,7 +14,7 @@ from .forms import Moments, Operand, Operator, Sparse, Weights
 # Hears the largest Ritz values (descending), their residuals, the largest entry of the projected
 # matrix and the steps so far. It answers with the steps until the next report and, if those are 0,
 # how many Ritz vectors to return.
-Judge: TypeAlias = Callable[[Array, Array, float, int], tuple[int, int]]
+type Judge = Callable[[Array, Array, float, int], tuple[int, int]]
 
 
 class LanczosSizes(NamedTuple):

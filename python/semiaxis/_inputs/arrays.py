@@ -26,7 +26,7 @@ class NonFiniteError(ValueError):
 
     index: tuple[int, ...]
 
-    def moved_down(self, rows: int) -> "NonFiniteError":
+    def moved_down(self, rows: int) -> NonFiniteError:
         """For a block that starts at that row."""
         index = (self.index[0] + rows, *self.index[1:])
         error = NonFiniteError(str(self).replace(_place(self.index), _place(index), 1))

@@ -17,13 +17,13 @@ from .. import _progress, _tuning
 from .._precision import Array
 from .frames import text_labels
 from .matrices import as_matrix, require_real, require_shape
-from .sources import BlockTask, Merge, Result, Source, Work, merged
+from .sources import BlockTask, Merge, Source, Work, merged
 from .sparse import is_sparse
 
 NO_WARNING_OF_SIZE = {"distributed.admin.large-graph-warning-threshold": "1 PB"}
 
 
-def _attempt(task: BlockTask[Result], *block: Any) -> Result | ValueError | None:
+def _attempt[Result](task: BlockTask[Result], *block: Any) -> Result | ValueError | None:
     """Bad input comes back as a result, so that the first is reported and not the quickest."""
     try:
         return task(*block)
@@ -31,7 +31,7 @@ def _attempt(task: BlockTask[Result], *block: Any) -> Result | ValueError | None
         return error
 
 
-def _merge_group(merge: Merge[Result], *parts: Any) -> Any:
+def _merge_group[Result](merge: Merge[Result], *parts: Any) -> Any:
     return next((x for x in parts if isinstance(x, ValueError)), None) or merged(merge, parts)
 
 
@@ -43,7 +43,7 @@ def _nothing(_: object) -> None:
     pass
 
 
-def _checked(result: Result | ValueError) -> Result:
+def _checked[Result](result: Result | ValueError) -> Result:
     if isinstance(result, ValueError):
         raise result
     return result
@@ -54,7 +54,7 @@ def _shared(value: object) -> Any:
     return dask.delayed(functools.partial(_identity, value))()
 
 
-def _identity(value: Result) -> Result:
+def _identity[Result](value: Result) -> Result:
     return value
 
 
@@ -153,7 +153,7 @@ class DaskSource(Source):
             require_shape(super().shape, self.name, self._least_rows)
         return super().shape
 
-    def _leaves(self, work: Work[Result], weights: Array | None) -> list[Any]:
+    def _leaves[Result](self, work: Work[Result], weights: Array | None) -> list[Any]:
         """Weights have been checked against the `shape`, so the starts are then known."""
         self._begin_pass()
         task, starts, leaves = _shared(BlockTask(work, self)), self._starts, []
@@ -162,7 +162,7 @@ class DaskSource(Source):
             leaves.append(dask.delayed(_attempt)(task, block, i, starts and starts[i], part))
         return leaves
 
-    def reduce(
+    def reduce[Result](
         self, work: Work[Result | None], merge: Merge[Result], weights: Array | None = None
     ) -> Result | None:
         level = leaves = self._leaves(work, weights)
@@ -178,7 +178,7 @@ class DaskSource(Source):
         self._passes += 1
         return result
 
-    def results(self, work: Work[Result], weights: Array | None = None) -> Iterator[Result]:
+    def results[Result](self, work: Work[Result], weights: Array | None = None) -> Iterator[Result]:
         leaves = self._leaves(work, weights)
         for first in range(0, len(leaves), _tuning.DASK_WAVE):
             wave = leaves[first : first + _tuning.DASK_WAVE]

@@ -1,6 +1,6 @@
 """A matrix of any kind, with its shape checked: dense, sparse or an operator."""
 
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,8 +21,8 @@ class OperatorLike(Protocol):
     def matvec(self, x: Any, /) -> Any: ...
 
 
-MatrixLike: TypeAlias = ArrayLike | SparseLike
-Stored: TypeAlias = Array | Sparse
+type MatrixLike = ArrayLike | SparseLike
+type Stored = Array | Sparse
 
 
 def require_shape(shape: tuple[int, ...], name: str, least_rows: int, square: bool = False) -> None:

@@ -1,12 +1,9 @@
 """Computing on one block while the next is read."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 
-def overlapped(tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
+def overlapped[Result](tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
     """The results of the tasks, in order. At most two tasks exist at a time.
 
     They run on another thread while this one makes the next and uses the last result. So the user's

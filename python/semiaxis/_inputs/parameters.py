@@ -3,13 +3,11 @@
 import math
 import numbers
 import sys
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from .._errors import ParameterError
-
-Choice = TypeVar("Choice", bound=str)
 
 
 def as_integer(value: object, name: str, least: int, most: float = math.inf, why: str = "") -> int:
@@ -41,7 +39,7 @@ def as_flag(value: object, name: str) -> bool:
     raise ParameterError(f"{name} must be True or False; got {value!r}")
 
 
-def as_choice(value: Choice, name: str, choices: tuple[str, ...]) -> Choice:
+def as_choice[Choice: str](value: Choice, name: str, choices: tuple[str, ...]) -> Choice:
     if not isinstance(value, str) or value not in choices:
         raise ParameterError(f"{name} must be one of {', '.join(choices)}; got {value!r}")
     return value

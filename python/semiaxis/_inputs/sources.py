@@ -4,7 +4,7 @@ import contextlib
 import functools
 import math
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -15,9 +15,8 @@ from .arrays import NonFiniteError
 from .frames import require_same_names, text_labels
 from .matrices import Stored, as_matrix, dense
 
-Result = TypeVar("Result")
-Work: TypeAlias = Callable[[Stored, Array | None], Result]  # Takes a block and its weights.
-Merge: TypeAlias = Callable[[Result, Result], Result]
+type Work[Result] = Callable[[Stored, Array | None], Result]  # Takes a block and its weights.
+type Merge[Result] = Callable[[Result, Result], Result]
 
 
 @contextlib.contextmanager
@@ -33,17 +32,17 @@ def located(first_row: int | None, block: str) -> Iterator[None]:
         raise
 
 
-def merged(merge: Merge[Result], parts: Iterable[Result | None]) -> Result | None:
+def merged[Result](merge: Merge[Result], parts: Iterable[Result | None]) -> Result | None:
     total = None
     for part in parts:
         total = part if total is None else total if part is None else merge(total, part)
     return total
 
 
-class BlockTask(Generic[Result]):
+class BlockTask[Result]:
     """Checks a block and works on it, in any thread or process, under the caller's `config`."""
 
-    def __init__(self, work: Work[Result], source: "Source") -> None:
+    def __init__(self, work: Work[Result], source: Source) -> None:
         self.work, self.settings = work, overrides()
         self.name, self.features, self.is_sparse = source.name, source.features, source.is_sparse
         self.labels, self.single = source.labels, precision_of(source).single
@@ -84,13 +83,13 @@ class Source:
         """It may take a pass to count the rows."""
         return self.known_rows, self.features
 
-    def reduce(
+    def reduce[Result](
         self, work: Work[Result | None], merge: Merge[Result], weights: Array | None = None
     ) -> Result | None:
         """One pass. The order of the merges is fixed, and None stands for no rows."""
         raise NotImplementedError
 
-    def fold(
+    def fold[Result](
         self,
         start: Result | None,
         add: Callable[[Result | None, Stored, Array | None], Result | None],
@@ -100,7 +99,7 @@ class Source:
         """As `reduce`, for work that gains by knowing the blocks before, where it can."""
         return merged(merge, (start, self.reduce(functools.partial(add, None), merge, weights)))
 
-    def results(self, work: Work[Result], weights: Array | None = None) -> Iterator[Result]:
+    def results[Result](self, work: Work[Result], weights: Array | None = None) -> Iterator[Result]:
         """One pass: a result for each block that has rows, in order."""
         raise NotImplementedError
 
@@ -129,7 +128,7 @@ class Source:
         return self.collect(_unchanged, np.empty((0, self.features), precision_of(self).dtype))
 
 
-Data: TypeAlias = Stored | Source
+type Data = Stored | Source
 
 
 def _unchanged(block: Any, _: Array | None) -> Any:

@@ -15,7 +15,7 @@ from .._backend import Sparse
 from .._precision import Array
 from .matrices import Stored
 from .overlap import overlapped
-from .sources import BlockTask, Merge, Result, Source, Work, merged
+from .sources import BlockTask, Merge, Source, Work, merged
 
 # Results are merged in groups, and groups of groups, so that rounding grows slowly with the length.
 GROUP = 64
@@ -64,7 +64,9 @@ def _page_in(block: Array) -> None:
     block[tuple(slice(None, None, step) for step in steps)].any()
 
 
-def _merged_in_groups(merge: Merge[Result], parts: Iterator[Any], count: int) -> Result | None:
+def _merged_in_groups[Result](
+    merge: Merge[Result], parts: Iterator[Any], count: int
+) -> Result | None:
     if count <= GROUP:
         return merged(merge, itertools.islice(parts, count))
     size = max(math.ceil(count / GROUP), GROUP)
@@ -108,9 +110,7 @@ class Store(Source):
                 yield block
             previous = block if may_refill else None
 
-    def results(
-        self, work: Work[Result], weights: Array | None = None
-    ) -> Generator[Any, None, None]:
+    def results[Result](self, work: Work[Result], weights: Array | None = None) -> Generator[Any]:
         task, firsts = BlockTask(work, self), range(0, self.known_rows, self._step)
         tasks = (
             functools.partial(
@@ -129,13 +129,13 @@ class Store(Source):
                 bar.advance(min(self._step, self.known_rows - first))
             yield result
 
-    def reduce(
+    def reduce[Result](
         self, work: Work[Result | None], merge: Merge[Result], weights: Array | None = None
     ) -> Result | None:
         with contextlib.closing(self.results(work, weights)) as parts:
             return _merged_in_groups(merge, parts, math.ceil(self.known_rows / self._step))
 
-    def fold(
+    def fold[Result](
         self,
         start: Result | None,
         add: Callable[[Result | None, Stored, Array | None], Result | None],

@@ -14,7 +14,7 @@ def _identity(path: str) -> object:
     """The same for every name of a file, through links too."""
     try:
         status = os.fstat(sys.stdin.fileno()) if path == "-" else os.stat(path)
-    except (OSError, AttributeError):
+    except OSError, AttributeError:
         return os.path.normcase(os.path.realpath(path))
     return status.st_dev, status.st_ino
 

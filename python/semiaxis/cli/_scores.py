@@ -24,7 +24,7 @@ FORMULA = r"(^|[;\t\r\n])(\"?[=+\-@＝＋－＠])"  # noqa: RUF001
 SIGNED_NUMBER = r"^[-+]([0-9]+\.?[0-9]*([eE][-+]?[0-9]+)?)?$"
 SHEET_ROWS, SHEET_COLUMNS, SHEET_CELL = 1 << 20, 1 << 14, 32_767
 
-Writer = Callable[[Iterable[Any], list[str], IO[bytes]], None]
+type Writer = Callable[[Iterable[Any], list[str], IO[bytes]], None]
 
 
 def _matches(column: Any, pattern: str) -> bool:

@@ -1,6 +1,6 @@
 """What `PCA` and `IncrementalPCA` share: centred scores, the probabilistic model, and tables."""
 
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,7 +19,7 @@ from ._protocol import UNCHANGED, Routing
 from ._reading import TITLES, Kind, Rotated, loadings_table, summary_table, varimax_table
 from ._transformer import Transformer, sample_weights
 
-Whiten: TypeAlias = bool | Literal["zca"]
+type Whiten = bool | Literal["zca"]
 
 
 def as_whitening(whiten: object) -> Whiten:

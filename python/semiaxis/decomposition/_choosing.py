@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from .._backend import require_memory
 from .._inputs import Source, repeated_rows
@@ -15,7 +15,7 @@ from ._fitted import Axes, attributes
 from ._rank import Rule
 from ._rules import by_elbow, by_parallel_analysis, by_threshold, most_likely_count
 
-Counter: TypeAlias = Callable[[Scree], int]
+type Counter = Callable[[Scree], int]
 
 # A Gram matrix gives values above this share of the largest to more digits than a rule needs.
 CLEAR_SQUARE = 1e-10

@@ -29,7 +29,7 @@ class Exact(NamedTuple):
     samples: float
     refined: bool  # Whether tiny values were resolved, even in float32.
 
-    def beside(self, mean: Array) -> "Exact":
+    def beside(self, mean: Array) -> Exact:
         """What still holds, now that the public mean is ``mean``."""
         if mean.tobytes() == self.mean_bytes:
             return self
@@ -37,7 +37,7 @@ class Exact(NamedTuple):
         deviations = self.deviations if len(self.deviations) == len(mean) else zeros
         return self._replace(mean_bytes=mean.tobytes(), mean_low=zeros, deviations=deviations)
 
-    def truncated(self, count: int) -> "Exact":
+    def truncated(self, count: int) -> Exact:
         features, dropped = len(self.deviations), self.spreads[count:]
         left_out = max(features - count, 1)
         earlier = self.noise * math.sqrt((features - len(self.spreads)) / left_out)

@@ -242,7 +242,7 @@ class IncrementalPCA(Centred):
             longer = self._feeder().fed(stream, data, weights)
         return self if longer is None or longer is stream else self._continue(longer, names)
 
-    def merge(self, other: "IncrementalPCA") -> Self:
+    def merge(self, other: IncrementalPCA) -> Self:
         """Add all the rows that ``other`` has seen, and leave it unchanged."""
         if not isinstance(other, IncrementalPCA):
             raise TypeError(f"only an IncrementalPCA can be merged; got {type(other).__name__}")

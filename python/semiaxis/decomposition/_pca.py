@@ -25,7 +25,7 @@ from ._ignored import check_sketch
 from ._incomplete_count import incomplete_spectrum
 from ._rank import Components, all_components, count_or_share, rule_of
 
-SOLVERS = get_args(Solver)
+SOLVERS = get_args(Solver.__value__)
 
 
 class PCA(Centred):

@@ -4,11 +4,11 @@ import copy
 import functools
 import inspect
 from collections.abc import Mapping
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 from .._errors import ParameterError
 
-Routing: TypeAlias = bool | str | None
+type Routing = bool | str | None
 UNCHANGED = "$UNCHANGED$"  # The value of scikit-learn's marker.
 
 

@@ -1,14 +1,14 @@
 """Reading ``n_components``."""
 
 import numbers
-from typing import Literal, TypeAlias, cast, get_args
+from typing import Literal, cast, get_args
 
 from .._errors import ParameterError
 from .._inputs import as_integer
 
-Rule: TypeAlias = Literal["auto", "elbow", "parallel", "mle"]
-RULES = get_args(Rule)
-Components: TypeAlias = int | float | Rule | None
+type Rule = Literal["auto", "elbow", "parallel", "mle"]
+RULES = get_args(Rule.__value__)
+type Components = int | float | Rule | None
 
 # Integer weights stand for more rows than there are. Each adds a null direction, up to this size.
 MOST_PADDED_ELEMENTS = 1 << 20

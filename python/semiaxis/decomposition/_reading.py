@@ -1,6 +1,6 @@
 """A fitted model as labelled tables: loadings, shares of the variance, and rotated loadings."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from .._table import Table
 from ..linalg._products import times
 from ._fitted import Axes
 
-Kind: TypeAlias = Literal["correlation", "cos2", "contribution", "covariance", "direction"]
+type Kind = Literal["correlation", "cos2", "contribution", "covariance", "direction"]
 TITLES = {
     "correlation": "Correlation of each feature with each component",
     "cos2": "Share of each feature's variance that each component explains",

@@ -80,7 +80,7 @@ def by_elbow(scree: Scree) -> int:
     return min(int(np.argmax(depths[1:])) + 1, _count_standing_out(scree))
 
 
-def _null_squares(scree: Scree, generator: "np.random.Generator") -> Array:
+def _null_squares(scree: Scree, generator: np.random.Generator) -> Array:
     """Those of independent Gaussian columns of the same lengths."""
     features, side = len(scree.lengths), len(scree.squares)
     step, gram = max(_tuning.NULL_BLOCK_ELEMENTS // side, side), np.zeros((side, side))

@@ -4,7 +4,7 @@ docs/storage.md describes it. It names no private class, so those are free to ch
 """
 
 import os
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 import numpy as np
 
@@ -13,10 +13,10 @@ from ..linalg._scatter import Scatter
 from ..linalg._stream import Stream
 from ._fitted import Exact
 
-File: TypeAlias = str | os.PathLike[str] | IO[bytes]
+type File = str | os.PathLike[str] | IO[bytes]
 
 # The type of each field or, for an array, its axes: k components, d features, r rows.
-Layout: TypeAlias = dict[str, type | str]
+type Layout = dict[str, type | str]
 _SHARED: Layout = {
     "components_": "kd",
     "explained_variance_": "k",

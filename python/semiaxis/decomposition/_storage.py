@@ -6,7 +6,7 @@ import numbers
 import os
 import zipfile
 from collections.abc import Iterator
-from typing import IO, Any, TypeAlias, TypeGuard, cast
+from typing import IO, Any, TypeGuard, cast
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from ._state import LAYOUTS, OPTIONAL, VERSION, File, missing_fields
 
 HEADER = "semiaxis"
 
-Contents: TypeAlias = tuple[str, dict[str, Any], dict[str, Any]]  # Estimator, parameters, state.
+type Contents = tuple[str, dict[str, Any], dict[str, Any]]  # Estimator, parameters, state.
 
 
 def _plain(name: str, value: object) -> object:
@@ -44,7 +44,7 @@ def _check_fields(kind: str, fitted: dict[str, Any]) -> None:
             array = np.asarray(value)
             if array.dtype.kind != ("i" if name.endswith("exponents") else "f"):
                 raise ValueError(f"{name} has the dtype {array.dtype}")
-            known = tuple(map(sizes.setdefault, form, array.shape))
+            known = tuple(map(sizes.setdefault, form, array.shape, strict=False))
             if array.ndim != len(form) or array.shape != known:
                 raise ValueError(f"the shape of {name}, {array.shape}, does not fit the others")
     names = fitted.get("feature_names_in_")

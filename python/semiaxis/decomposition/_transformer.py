@@ -53,7 +53,7 @@ def sample_weights(sample_weight: ArrayLike, samples: int) -> Weights:
     return weights
 
 
-def _on_block(model: "Transformer", method: str, block: Stored, _: Array | None) -> Array:
+def _on_block(model: Transformer, method: str, block: Stored, _: Array | None) -> Array:
     result: Array = getattr(model, method)(block)
     return result
 

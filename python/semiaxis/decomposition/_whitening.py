@@ -28,7 +28,7 @@ class Resolution(NamedTuple):
         largest: float,
         samples: float,
         refined: bool,
-    ) -> "Resolution":
+    ) -> Resolution:
         precision, features = precision_of(mean), len(mean)
         divisors = 1.0 if scale is None else scale
         with np.errstate(over="ignore", under="ignore"):

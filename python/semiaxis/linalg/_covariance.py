@@ -145,7 +145,7 @@ class Moments:
         scatter = _scatter_of(data, weights, single=False)
         return self._add(scatter, precision_of(data).single, names)
 
-    def merge(self, other: "Moments") -> Self:
+    def merge(self, other: Moments) -> Self:
         """Add all the rows that ``other`` has seen, and leave it unchanged."""
         if not isinstance(other, Moments):
             raise TypeError(f"only Moments can be merged; got {type(other).__name__}")

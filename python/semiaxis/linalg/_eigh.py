@@ -1,7 +1,7 @@
 """Eigenvalues and eigenvectors of symmetric matrices."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,8 +10,8 @@ from .._backend import active
 from .._inputs import as_array, as_choice, as_integer, non_finite_error, require_finite
 from .._precision import Array, precision_of
 
-Method: TypeAlias = Literal["auto", "jacobi", "qr", "divide"]
-METHODS = get_args(Method)
+type Method = Literal["auto", "jacobi", "qr", "divide"]
+METHODS = get_args(Method.__value__)
 
 
 class EighResult(NamedTuple):
@@ -23,7 +23,7 @@ def _subset(subset_by_index: Sequence[int], n: int) -> tuple[int, int]:
     """The first index and the count."""
     try:
         low, high = subset_by_index
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(
             f"subset_by_index must be a pair (first, last); got {subset_by_index!r}"
         ) from None

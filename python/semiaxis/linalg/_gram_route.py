@@ -6,7 +6,6 @@ ones, and then a backward-stable SVD or an iteration on what is left, whichever 
 """
 
 import math
-from typing import TypeAlias
 
 import numpy as np
 
@@ -33,7 +32,7 @@ from ._symmetric import dense_pairs, direct_pairs
 from ._tolerance import Tolerance
 
 # With the Gram matrix and its rounding.
-Formed: TypeAlias = tuple[Standardized, Array, float]
+type Formed = tuple[Standardized, Array, float]
 
 
 def _count_kept(squares: Array, total: float, keep: int | float) -> int:

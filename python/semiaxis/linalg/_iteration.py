@@ -47,7 +47,7 @@ class Pairs(NamedTuple):
     steps: int = 1
     failure: str | None = None  # Why they are not within tolerance.
 
-    def first(self, count: int) -> "Pairs":
+    def first(self, count: int) -> Pairs:
         if count >= len(self.values):
             return self
         return Pairs(self.values[:count], self.vectors[:count], self.steps, self.failure)

@@ -28,7 +28,7 @@ def _length(array: Array) -> float:
 
 def _probe(size: int, variant: int) -> Array:
     vector = patternless(size, variant * size)[:, None] - 0.5
-    return vector / _length(vector)
+    return np.asarray(vector / _length(vector))
 
 
 def _probed_norm(A: LinearMap, symmetric: bool, rtol: float) -> float:

@@ -7,12 +7,12 @@ result.
 import functools
 import math
 from collections.abc import Callable
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from .. import _tuning
 from .._backend import LanczosSizes
 
-Solver: TypeAlias = Literal["auto", "full", "covariance_eigh", "arpack", "randomized", "power"]
+type Solver = Literal["auto", "full", "covariance_eigh", "arpack", "randomized", "power"]
 
 
 class Problem(NamedTuple):

@@ -106,7 +106,7 @@ class Spectrum(NamedTuple):
     route: str
     single: bool = False  # Whether float32 products have proved to be in range.
 
-    def resized(self, count: int) -> "Spectrum":
+    def resized(self, count: int) -> Spectrum:
         """With fewer values, or with zeros for more of them."""
         values, pairs = self.pairs.values, self.pairs.first(count)
         if count > len(values):

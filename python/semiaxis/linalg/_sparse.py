@@ -5,6 +5,8 @@ column whose mean far exceeds its spread. Such a column is nearly full, so a cop
 hold it centred. The same copy brings columns of extreme magnitude into range.
 """
 
+import math
+
 import numpy as np
 
 from .._backend import Operand, Sparse, Weights, active
@@ -61,7 +63,7 @@ def sparse_moments(X: Sparse, weights: Weights | None, cross: bool, name: str) -
     kernels, threads = active()
     shares, count, weight = None, float(X.shape[0]), 1.0
     if weights is not None:
-        weight = float(np.ldexp(1.0, max(np.frexp(weights.largest)[1], -1000)))
+        weight = math.ldexp(1.0, max(math.frexp(weights.largest)[1], -1000))
         shares, count = weights.values.astype(np.float64) / weight, weights.total / weight
 
     sums, squares, sizes = kernels.sparse_totals(X, shares, threads).T

@@ -25,7 +25,7 @@ def dense_parts(
         yield first, part.toarray() if isinstance(X, Sparse) else part
 
 
-def _on_block(split: "Split", method: str, block: Stored, _: Array | None) -> Array:
+def _on_block(split: Split, method: str, block: Stored, _: Array | None) -> Array:
     result: Array = getattr(split, method)(block)
     return result.T if method == "squares" else result
 

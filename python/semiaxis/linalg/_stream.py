@@ -11,7 +11,7 @@ With a ``max_rank``, the rows are shrunk to that many instead, and what that cos
 import functools
 import math
 import operator
-from typing import NamedTuple, Self, TypeAlias
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -35,7 +35,7 @@ MOST_ELEMENTS = 1 << 28
 STATE_COPIES = 4
 SKETCH_COPIES = 8
 
-Blocks: TypeAlias = tuple[Array, ...]
+type Blocks = tuple[Array, ...]
 
 
 def _level_rows(features: int) -> int:
@@ -136,7 +136,7 @@ class Stream(NamedTuple):
         coarse = single and cut > 0
         return cls(_in_range(scatter), rows, are_counts(weights), single, coarse, cut, levels)
 
-    def merged(self, other: "Stream", max_rank: int | None, uses_up: bool = False) -> "Stream":
+    def merged(self, other: Stream, max_rank: int | None, uses_up: bool = False) -> Stream:
         """If it ``uses_up`` the other stream, that is no longer valid."""
         features, single = len(self.scatter.mean), self.single and other.single
         require_room(self.rows + other.rows, features, single, max_rank)
@@ -175,7 +175,7 @@ class Stream(NamedTuple):
         )
         return whole._sketched(rank) if rank < features else whole
 
-    def _sketched(self, rank: int) -> "Stream":
+    def _sketched(self, rank: int) -> Stream:
         held = sum(map(len, self.loose_rows()))
         if held <= 2 * rank and self.summed is None:
             return self

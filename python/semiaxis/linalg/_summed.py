@@ -37,13 +37,13 @@ class Summed(NamedTuple):
             gram = np.ldexp(gram, powers[:, None] + powers)
         return cls.of(gram, scatter.rounding if is_quick else 0)
 
-    def plus(self, other: "Summed", uses_up: bool = False) -> "Summed":
+    def plus(self, other: Summed, uses_up: bool = False) -> Summed:
         """If it ``uses_up`` the other, the sum takes over that one's memory."""
         coarsest, doubt = np.maximum(self.coarsest, other.coarsest), self.doubt + other.doubt
         gram = np.add(self.gram, other.gram, out=other.gram if uses_up else None)
         return Summed(gram, doubt, self.margin + other.margin, coarsest)
 
-    def vouched_for(self) -> "Summed | None":
+    def vouched_for(self) -> Summed | None:
         """None if its rounding could break the contract."""
         if (self.doubt <= self.margin).all():
             return self
@@ -58,7 +58,7 @@ class Summed(NamedTuple):
             else None
         )
 
-    def bearing(self, grain: Array) -> "Summed":
+    def bearing(self, grain: Array) -> Summed:
         """With ``coarsest`` found anew, if that may admit the grain.
 
         Further rows only raise the largest value of the matrix, but not of its correlations. Those

@@ -29,8 +29,8 @@ from ..linalg._scree import Scree
 from ..linalg._split import Split
 from ..linalg._svd import singular_factors
 
-Rule = Literal["auto", "elbow", "parallel"]
-RULES = get_args(Rule)
+type Rule = Literal["auto", "elbow", "parallel"]
+RULES = get_args(Rule.__value__)
 
 # The total less the kept squares has the contract's digits if it is at least this share.
 CLEAR_REMAINDER = 1e-2

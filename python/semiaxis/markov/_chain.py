@@ -1,7 +1,7 @@
 """Checks of transition matrices, links and distributions."""
 
 import math
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from .._backend import Sparse, kernels
 from .._inputs import MatrixLike, Stored, as_choice, as_matrix, non_finite_error
 from .._precision import Array, precision_of
 
-Sums: TypeAlias = Literal["rows", "columns"] | None
+type Sums = Literal["rows", "columns"] | None
 
 # How far a sum may be from 1. Probabilities that were written with a few digits do not add up.
 SUM_TOLERANCE = 2e-3

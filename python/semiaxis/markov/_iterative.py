@@ -7,7 +7,7 @@ So an answer counts only if a different start leads to the same one.
 
 import math
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +30,7 @@ SLOWING = 3  # The rate so far flatters the rest.
 GMRES_BASIS = 40
 GMRES_RESTARTS = 25
 
-Solver: TypeAlias = Callable[[Any, Array, Array, float], Array | None]
+type Solver = Callable[[Any, Array, Array, float], Array | None]
 
 
 def by_power(flows: Any, exits: Array, start: Array, goal: float) -> Array | None:

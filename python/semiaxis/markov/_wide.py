@@ -3,13 +3,11 @@
 It is for a chain whose way between two likely states is less likely than a float can hold.
 """
 
-from typing import TypeAlias
-
 import numpy as np
 
 from .._precision import Array
 
-Wide: TypeAlias = tuple[Array, Array]  # Fractions and exponents.
+type Wide = tuple[Array, Array]  # Fractions and exponents.
 
 NOTHING = -(2**28)  # The exponent of zero.
 

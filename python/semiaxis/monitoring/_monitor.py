@@ -145,7 +145,7 @@ class Monitor(Estimator):
         is_edited = self.spe_limit_ != self._spe_root * self._spe_root
         root = math.sqrt(self.spe_limit_) if is_edited else self._spe_root
         root = math.ldexp(root, -self._exponent)
-        return np.where((t2 > self.t2_limit_) | (spe > root * root), -1, 1)
+        return np.asarray(np.where((t2 > self.t2_limit_) | (spe > root * root), -1, 1))
 
     def contributions(self, X: MatrixLike, statistic: Literal["spe", "t2"] = "spe") -> Array:
         """What each feature adds to a statistic. None is negative, and a row's add up to it.

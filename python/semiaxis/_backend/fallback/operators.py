@@ -34,7 +34,7 @@ def _sparse_gram(operand: Operand, columns: Array) -> Array:
 
 
 def _walk(walk: Walk, columns: Array) -> Array:
-    result = _square(walk.links, columns * walk.shares[:, None]) + walk.stay * columns
+    result: Array = _square(walk.links, columns * walk.shares[:, None]) + walk.stay * columns
     if walk.jumps is not None and walk.targets is not None:
         result += np.outer(walk.targets, walk.jumps @ columns)
     return result

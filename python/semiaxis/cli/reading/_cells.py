@@ -34,7 +34,7 @@ class CellDataset(Dataset):
         """``head`` is the first rows, column by column."""
         samples = [sample_of([x for x in cells if not is_blank(x)], len(head)) for cells in head]
         self.units = [*map(unit_of, samples)]
-        kinds = [*map(self._kind, samples, self.units)]
+        kinds = [*map(self._kind, samples, self.units, strict=False)]
         counters = find_counters(header, kinds, head)
         self.columns = columns = assign_roles(header, kinds, counters, self.wishes)
         cells = (cell for j in columns.variables for cell in samples[j])

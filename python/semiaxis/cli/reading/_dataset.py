@@ -38,7 +38,7 @@ class Batch(NamedTuple):
         cell = self.labels[column][index]
         return (cell if isinstance(cell, str) else cell.as_py() or "").strip()
 
-    def without(self, index: int) -> "Batch":
+    def without(self, index: int) -> Batch:
         labels = [cells if isinstance(cells, list) else cells.to_pylist() for cells in self.labels]
         values, rows, gaps = (np.delete(x, index, 0) for x in (self.values, self.rows, self.gaps))
         return Batch(values, [x[:index] + x[index + 1 :] for x in labels], rows, gaps)
@@ -97,7 +97,7 @@ def as_damage(kind: str) -> Iterator[None]:
     """A library can fail in any way on damaged bytes."""
     try:
         yield
-    except (MemoryError, ImportError):
+    except MemoryError, ImportError:
         raise
     except Exception as error:
         cause = str(error).partition("\n")[0]

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,7 @@ from ._dataset import Wishes
 from ._numbers import Cell, Kind, Spelling, as_text, is_blank, written
 from ._numeric_header import are_names, stepping
 
-Item = TypeVar("Item")
-Row: TypeAlias = tuple[int, list[Cell]]  # With its number.
+type Row = tuple[int, list[Cell]]  # With its number.
 
 SAMPLED_CELLS = 6000
 LEAST_SAMPLE = 12
@@ -31,7 +30,7 @@ class Layout(NamedTuple):
     first_row: int
 
 
-def sample_of(items: Sequence[Item], width: int) -> Sequence[Item]:
+def sample_of[Item](items: Sequence[Item], width: int) -> Sequence[Item]:
     count = max(SAMPLED_CELLS // max(width, 1), LEAST_SAMPLE)
     return items[:: len(items) // count + 1 | 1]  # An odd step sees both of alternating rows.
 

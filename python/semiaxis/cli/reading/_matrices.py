@@ -39,7 +39,8 @@ def _matrix_market(path: str) -> Any:
         with open(path, "rb") as file:
             text = file.read()
         _require_plain_entries(text)
-        matrix = io.mmread(BytesIO(text + b"\n"))  # SciPy crashes without the last line end.
+        # SciPy crashes without the last line end.
+        matrix = io.mmread(BytesIO(text + b"\n"), spmatrix=False)
     if matrix.shape[0] > MOST_SIDE or matrix.shape[1] > MOST_SIDE // 16:
         raise ValueError(f"its shape, {matrix.shape}, is too large for the command line")
     return sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix

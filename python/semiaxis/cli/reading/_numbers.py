@@ -5,10 +5,10 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
-Cell: TypeAlias = str | float
-Kind: TypeAlias = Literal["empty", "number", "text"]
+type Cell = str | float
+type Kind = Literal["empty", "number", "text"]
 
 EMPTY = (
     *("", "NA", "N/A", "n/a", "na", "n.a.", "NaN", "nan", "-nan", "#N/A", "#NA", "<NA>", "NULL"),
@@ -132,7 +132,7 @@ class Spelling:
             if self.mark == ",":
                 cells = [str(cell).replace(",", ".") for cell in cells]
             return [*map(float, cells)]
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             return None
 
 

@@ -85,7 +85,7 @@ class TextFile:
             quotes += parts[-1].count(b'"')
         return b"".join(parts)
 
-    def blocks(self) -> Generator[bytes, None, None]:
+    def blocks(self) -> Generator[bytes]:
         """The first is short, and later ones have at least as many lines."""
         bar, done = _progress.current.bar, 0
         with open(self._path, "rb") as raw:
