@@ -51,10 +51,13 @@ void multiply_block(const T* left, const Strips<T>& right, Range depth, Rows<T> 
   constexpr Index kTileCols = tuning::kTileVectors * kLanes<T>;
   ReadAhead read_ahead(upcoming, ceil_div(result.cols, kTileCols) *
                                      ceil_div(result.rows, tuning::kTileRows) * depth.size);
-  for (Index col = 0; col < result.cols; col += kTileCols) {
+  for (Index col = 0, width = 0; col < result.cols; col += width) {
+    // A last tile of one vector would have too few sums to hide their latency.
+    const bool leaves_one = ceil_div(result.cols - col, kLanes<T>) == tuning::kTileVectors + 1;
+    width = leaves_one ? 2 * kLanes<T> : kTileCols;
     for (Index row = 0; row < result.rows; row += tuning::kTileRows) {
       const Rows<T> target = result.block(Range{0, result.rows}.part(row, tuning::kTileRows),
-                                          Range{0, result.cols}.part(col, kTileCols));
+                                          Range{0, result.cols}.part(col, width));
       with_tile_shape(target.rows, ceil_div(target.cols, kLanes<T>),
                       [&]<Index kRows, Index kVectors>() {
                         update_tile<T, kRows, kVectors>(
