@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from .._backend import Operand, require_result_memory
+from .._backend import Operand, backend, require_result_memory
 from .._inputs import Data
 from .._precision import Array, precision_of
-from ..linalg._products import images, times
+from ..linalg._products import gram_of, images, times
 from ..linalg._split import Split
 from ._fitted import Axes
 from ._projection import standardized
@@ -92,12 +92,17 @@ class Gaussian:
         if is_moderate:  # The units then need no pass of their own.
             units = np.ldexp(units, exponents)
         rows = rows * units if len(rows) else np.zeros((1, len(units)))
-        matrix = images(Operand(rows.T), sign * rows.T, is_moderate and self._precision.single)
+        # The core's plain product is exactly symmetric, and writes the result just once. A
+        # difference could cancel, so it needs float64.
+        if is_moderate and sign > 0 and backend() != "numpy":
+            matrix = images(Operand(rows.T), rows.T, self._precision.single)
+        else:
+            matrix = gram_of(rows)
+            matrix *= sign
         np.einsum("ii->i", matrix)[:] += diagonal * units**2
-        if is_moderate:
-            return matrix
         with np.errstate(over="ignore", under="ignore"):
-            np.ldexp(matrix, exponents + exponents[:, None], out=matrix)
+            if not is_moderate:
+                np.ldexp(matrix, exponents + exponents[:, None], out=matrix)
             return np.asarray(matrix.astype(self._precision.dtype, copy=False))
 
     def log_densities(self, X: Data) -> Array:
