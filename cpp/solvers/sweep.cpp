@@ -245,8 +245,9 @@ double sweep(const Operand<T>& operand, const SampleWeights* weights, Rows<doubl
   parallel_for(plan.chunks * blocks, threads, [&](Index task, int seat) {
     const auto [left, right] = cols_of(task);
     const int slot = order.free_slot(seat);
-    if (!workers[slot])
+    if (!workers[slot]) {
       workers[slot] = std::make_unique<Worker<T>>(operand, weights, plan, with_gram, noisy);
+    }
     workers[slot]->sum_chunk(piece(view.rows, plan.chunk_rows, task / blocks), left, right,
                              totals != nullptr && left.start == right.start,
                              first_panel(task + threads));

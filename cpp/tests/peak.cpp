@@ -44,7 +44,7 @@ double peak_rate(int threads) {
 }  // namespace
 }  // namespace semiaxis
 
-// NOLINTNEXTLINE(bugprone-exception-escape)
+// NOLINTNEXTLINE(bugprone-exception-escape, misc-const-correctness)
 int main(int count, char** arguments) {
   std::cout << semiaxis::peak_rate(count > 1 ? std::stoi(arguments[1]) : 1) << '\n';
 }

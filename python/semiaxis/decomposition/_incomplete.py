@@ -106,7 +106,8 @@ class Incomplete:
         unit = math.ldexp(1, 2 * rough.data.exponent) / self.scatter.weight
         variances = rough.pairs.values * unit
         noise = rough.remainder * unit / max(values.shape[1] - size, 1)
-        lengths = np.sqrt(np.maximum(variances - noise, variances / 100))
+        signal: Array = np.maximum(variances - noise, variances / 100)
+        lengths = np.sqrt(signal)
         loadings = rough.directions(DOUBLE).T * lengths / np.sqrt(self.scatter.mean)[:, None]
         return Factors(np.column_stack([loadings, np.zeros(len(loadings))]), noise)
 

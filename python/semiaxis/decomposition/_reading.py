@@ -53,9 +53,9 @@ def _covariances(axes: Axes) -> Array:
 
 def _correlations(axes: Axes, sizes: Array) -> Array:
     sizes = sizes if axes.scale is None else sizes / axes.scale
-    return np.asarray(
-        np.clip(_covariances(axes) / np.where(sizes > 0, sizes, np.inf)[:, None], -1, 1)
-    )
+    divisors: Array = np.where(sizes > 0, sizes, np.inf)
+    ratios: Array = _covariances(axes) / divisors[:, None]
+    return ratios.clip(-1, 1, ratios)
 
 
 def loadings_table(axes: Axes, sizes: Array, names: Array, kind: Kind) -> Table:

@@ -125,7 +125,8 @@ def most_likely_count(squares: Array, rank: int, samples: float, precision: Prec
     def log_gaps(larger: Array | float, smaller: Array | float) -> Array:
         gaps = larger - smaller
         neutral = np.sqrt(larger * smaller / samples)
-        return np.asarray(np.log(np.where(gaps > precision.rtol * larger, gaps, neutral)))
+        chosen: Array = np.where(gaps > precision.rtol * larger, gaps, neutral)
+        return np.asarray(np.log(chosen))
 
     # The log determinant of the Hessian has a term for each kept value and each smaller one.
     curvature, direct, among_kept = np.empty(rank - 1), 0.0, 0.0

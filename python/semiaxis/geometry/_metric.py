@@ -69,9 +69,8 @@ class Metric(NamedTuple):
         null = COVARIANCE_ROUNDING * precision.eps * math.hypot(1, *values.tolist())
         null = max(null, -2 * float(values[-1]))
         # Rounding the data to its dtype has left some variance too.
-        grains = np.minimum(
-            precision_of(given).eps * np.abs(given) / np.maximum(deviations, LEAST_UNIT), 1
-        )
+        units: Array = np.maximum(deviations, LEAST_UNIT)
+        grains = np.minimum(precision_of(given).eps * abs(given) / units, 1)
         kept = values > null + np.einsum("kj,kj,j->k", vectors, vectors, grains**2 / 4)
         centre, single = given.astype(np.float64), precision_of(given).single
         spreads = np.sqrt(values[kept])

@@ -98,7 +98,8 @@ class Judge:
             # A value just above a large cluster has a small share of the start, and shows late.
             tighter = limits[cluster:] * math.sqrt(self._block / self._problem.side)
             least = noise + self._tolerance.null(self.norm) / 10
-            limits[cluster:] = np.minimum(np.maximum(tighter, least), limits[cluster:])
+            attainable: Array = np.maximum(tighter, least)
+            limits[cluster:] = np.minimum(attainable, limits[cluster:])
 
         shortfall = _shortfall(residuals[:count], limits[:count])
         if bar := _progress.current.bar:

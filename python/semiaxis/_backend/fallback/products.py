@@ -200,4 +200,5 @@ def project_row(row: Array, matrix: Array, mean: Array, mean_low: Array, /) -> A
 
 def orthonormalize(columns: Array, threads: int, /) -> Array:
     basis, triangle = np.linalg.qr(columns.astype(np.float64, copy=False))
-    return np.asarray(basis * np.where(triangle.diagonal() < 0, -1, 1)).T
+    signs: Array = np.where(triangle.diagonal() < 0, -1, 1)
+    return np.asarray(basis * signs).T
