@@ -19,6 +19,11 @@ from matrices import correlated, gaussian, sparse_counts, symmetric, with_singul
 from processes import on_linux, output_of, run_python, with_native
 from semiaxis._backend import Backend, active, loader
 
+forks_during_work = pytest.mark.skipif(
+    "libasan" in os.environ.get("LD_PRELOAD", ""),
+    reason="AddressSanitizer's own allocator can stay locked in the child",
+)
+
 
 def test_the_compiled_modules_are_there_when_required():
     if os.environ.get("SEMIAXIS_REQUIRE_NATIVE") != "1":
@@ -170,10 +175,7 @@ def test_many_callers_at_once(native_backend):
 
 @on_linux
 @with_native
-@pytest.mark.skipif(
-    "libasan" in os.environ.get("LD_PRELOAD", ""),
-    reason="AddressSanitizer's own allocator can stay locked in the child",
-)
+@forks_during_work
 def test_forking_while_another_thread_computes():
     code = """
         import os, threading, numpy as np, semiaxis as sx
@@ -257,6 +259,7 @@ def test_exiting_while_a_daemon_thread_iterates(size):
 
 @on_linux
 @with_native
+@forks_during_work
 def test_a_child_forked_by_a_signal_handler_does_not_wait_for_the_workers():
     code = """
         import os, signal, numpy as np, semiaxis as sx

@@ -4,6 +4,7 @@
 // waited for its turn instead, every thread would run at the pace of the slowest.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <mutex>
 #include <vector>
@@ -18,8 +19,8 @@ class InOrder {
   static constexpr int kSlotsPerSeat = 2;
 
   // Task t is term t / sums of sum t % sums.
-  InOrder(Index tasks, Index sums, int threads)
-      : sums_(sums), slot_of_(tasks + sums, kNone), is_busy_(Index{kSlotsPerSeat} * threads) {
+  InOrder(Index sums, int threads)
+      : sums_(sums), task_in_(Index{kSlotsPerSeat} * threads, kNone), is_busy_(task_in_.size()) {
     for (Index sum = 0; sum < sums; ++sum) next_.push_back(sum);
   }
 
@@ -39,11 +40,13 @@ class InOrder {
     is_busy_[slot].store(true, std::memory_order_relaxed);
     Index& next = next_[task % sums_];
     std::unique_lock guard(lock_);
-    slot_of_[task] = slot;
+    task_in_[slot] = task;
     if (next != task) return;
-    for (; slot_of_[next] != kNone; next += sums_) {
+    for (;; next += sums_) {
       const Index due = next;
-      const int its_slot = slot_of_[due];
+      const auto waiting = std::ranges::find(task_in_, due);
+      if (waiting == task_in_.end()) return;
+      const auto its_slot = static_cast<int>(waiting - task_in_.begin());
       guard.unlock();
       add(due, its_slot);
       is_busy_[its_slot].store(false, std::memory_order_release);
@@ -52,12 +55,12 @@ class InOrder {
   }
 
  private:
-  static constexpr int kNone = -1;
+  static constexpr Index kNone = -1;
 
   Index sums_;
   SpinLock lock_;
   std::vector<Index> next_;
-  std::vector<int> slot_of_;
+  std::vector<Index> task_in_;  // The last that each slot was handed in with.
   std::vector<std::atomic<bool>> is_busy_;
 };
 

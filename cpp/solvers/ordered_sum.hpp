@@ -32,7 +32,7 @@ class OrderedSum {
       if (task > 0) term.data = terms_[slot].reserve(total.rows * total.stride);
       return term;
     };
-    InOrder order(tasks, 1, threads);
+    InOrder order(1, threads);
     parallel_for(tasks, threads, [&](Index task, int seat) {
       const int slot = order.free_slot(seat);
       fill(flattened(term_of(task, slot)), 0.0);

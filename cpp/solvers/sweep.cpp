@@ -217,7 +217,7 @@ double sweep(const Operand<T>& operand, const SampleWeights* weights, Rows<doubl
   const auto blocks = static_cast<Index>(plan.blocks.size());
   const int threads = threads_for(plan.chunks * blocks, plan.work);
   std::vector<std::unique_ptr<Worker<T>>> workers(Index{InOrder::kSlotsPerSeat} * threads);
-  InOrder order(plan.chunks * blocks, blocks, threads);
+  InOrder order(blocks, threads);
   const bool measured = with_gram && plan.chunks > 1 && operand.map != nullptr && !is_exact;
   Concentration parts(measured ? view.cols : 0);
 

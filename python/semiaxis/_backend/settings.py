@@ -46,10 +46,8 @@ def kernels() -> Backend:
 
 def active(work: float = math.inf) -> tuple[Backend, int]:
     """The kernels, and the most threads for so many multiply-adds."""
-    return (
-        kernels(),
-        1 if work < _tuning.SERIAL_WORK else _overrides.threads or limits.allowed_threads(),
-    )
+    is_serial = work < _tuning.SERIAL_WORK
+    return kernels(), 1 if is_serial else _overrides.threads or limits.allowed_threads()
 
 
 def overrides() -> dict[str, Any]:

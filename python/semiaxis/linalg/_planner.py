@@ -65,9 +65,8 @@ def repays_second_pass(features: int) -> bool:
 
 def repays_testing_single(rows: int, features: int) -> bool:
     """Whether float32 products on so many rows save half of what the test of them costs."""
-    return (
-        rows * features**2 * _tuning.GRAM_PRODUCT > eigh_cost(features, 0) + _tuning.REPORT_OVERHEAD
-    )
+    testing = eigh_cost(features, 0) + _tuning.REPORT_OVERHEAD
+    return rows * features**2 * _tuning.GRAM_PRODUCT > testing
 
 
 def repays_risking_single(length: int, side: int) -> bool:
@@ -121,9 +120,8 @@ def lanczos_sizes(count: int, block: int, space: int, room: int = 1) -> LanczosS
     capacity = min(kept + max(12 * block, kept - 4 * block), space - block)
     if capacity < kept + 4 * block:
         return None
-    return LanczosSizes(
-        block, kept, capacity, min(math.ceil(count / block) + 1, _tuning.FIRST_REPORT)
-    )
+    first_steps = min(math.ceil(count / block) + 1, _tuning.FIRST_REPORT)
+    return LanczosSizes(block, kept, capacity, first_steps)
 
 
 def _lanczos_cost(problem: Problem, count: int, sizes: LanczosSizes) -> float:
@@ -131,19 +129,16 @@ def _lanczos_cost(problem: Problem, count: int, sizes: LanczosSizes) -> float:
     steps = typical_steps(problem, count, block)
     reports = 3 + steps * block / (sizes.capacity - sizes.kept)
     restart = problem.side * sizes.capacity * sizes.kept * 0.012
-    report = (
-        eigh_cost(min(sizes.capacity, int(steps * block)), sizes.kept) + _tuning.REPORT_OVERHEAD
-    )
+    size = min(sizes.capacity, int(steps * block))
+    report = eigh_cost(size, sizes.kept) + _tuning.REPORT_OVERHEAD
     return steps * step_cost(problem, count, block) + reports * report + (reports - 2) * restart
 
 
 @functools.lru_cache(maxsize=64)  # A fit asks several times.
 def lanczos_plan(problem: Problem, count: int) -> tuple[float, int]:
     """The cost on a typical spectrum, and the best block size."""
-    side, blocks = (
-        problem.side,
-        _tuning.LANCZOS_BLOCKS if problem.callback else _tuning.LANCZOS_BLOCKS[1:],
-    )
+    side = problem.side
+    blocks = _tuning.LANCZOS_BLOCKS if problem.callback else _tuning.LANCZOS_BLOCKS[1:]
     options = (lanczos_sizes(count, block, side) for block in blocks)
     plans = [(_lanczos_cost(problem, count, sizes), sizes.block) for sizes in options if sizes]
     if plans:
@@ -155,11 +150,8 @@ def lanczos_plan(problem: Problem, count: int) -> tuple[float, int]:
 def plan_symmetric(problem: Problem, count: int) -> Direct | None:
     """For a dense symmetric matrix: what Lanczos has to beat, or None if it is unlikely to."""
     direct = Direct(0, eigh_cost(problem.side, count))
-    return (
-        direct
-        if lanczos_plan(problem, count)[0] < _tuning.LANCZOS_HANDICAP * direct.solving
-        else None
-    )
+    is_cheaper = lanczos_plan(problem, count)[0] < _tuning.LANCZOS_HANDICAP * direct.solving
+    return direct if is_cheaper else None
 
 
 def _gram_route(problem: Problem, count: int) -> Direct:
@@ -206,24 +198,14 @@ def plan_svd(
     cost, block = lanczos_plan(problem, count)
     # The Gram route finds the means on its way.
     cost += problem.reading + (0.15 * side * problem.length if entries is None else entries)
-    handicap = (
-        _tuning.LANCZOS_HANDICAP_FOR_A_SHARE
-        if is_share
-        else 1
-        if problem.decay
-        else _tuning.LANCZOS_HANDICAP
-    )
+    handicap = 1 if problem.decay else _tuning.LANCZOS_HANDICAP
+    handicap = _tuning.LANCZOS_HANDICAP_FOR_A_SHARE if is_share else handicap
     rival = direct.cost(typical_steps(problem, count, block) * block)
-    if (
-        find_decay is not None
-        and not is_share
-        and _tuning.CLOSE_COSTS[0] < cost / rival < _tuning.CLOSE_COSTS[1]
-    ):
+    is_close = _tuning.CLOSE_COSTS[0] < cost / rival < _tuning.CLOSE_COSTS[1]
+    if find_decay is not None and not is_share and is_close:
         lines, values = sample_sizes(count)
-        looking = (
-            _gram_route(Problem(lines, side, 1), values).cost(math.inf)
-            + 4 * _tuning.REPORT_OVERHEAD
-        )
+        looking = _gram_route(Problem(lines, side, 1), values).cost(math.inf)
+        looking += 4 * _tuning.REPORT_OVERHEAD
         if lines < side and looking < _tuning.SAMPLE_SHARE * min(cost, rival):
             return plan_svd(problem._replace(decay=find_decay(count)), keep)
     return direct if cost < handicap * rival else None

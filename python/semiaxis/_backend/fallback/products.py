@@ -111,9 +111,8 @@ def moments(
         found = _moments(data, None, cross, None) if weights is None else None
         if found is not None and (not _may_be_extreme(data) or _was_in_range(data, found)):
             return found
-        return _moments(
-            data, weights, cross, _exponents(data, None if weights is None else weights.values)
-        )
+        exponents = _exponents(data, None if weights is None else weights.values)
+        return _moments(data, weights, cross, exponents)
 
 
 def noisy_moments(data: Array, first_row: int, threads: int, /) -> None:
