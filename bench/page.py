@@ -65,8 +65,12 @@ def cells(race, contenders, field, digits=3):
     return ["-" if value is None else rounded(value, digits) for value in found]
 
 
+def faster_peer(race):
+    return min((name for name in PEERS if name in race), key=lambda name: race[name]["ms"])
+
+
 def speed_up(race, contender="native"):
-    return min(race[name]["ms"] for name in PEERS if name in race) / race[contender]["ms"]
+    return race[faster_peer(race)]["ms"] / race[contender]["ms"]
 
 
 def draw(races):
@@ -119,9 +123,9 @@ def overview(races, peak):
 
 def race_table(races):
     def row(call, race):
-        ratio = rounded(speed_up(race), 2) if "peer" in race else "-"
-        times = cells(race, ("native", "fallback", "peer"), "ms")
-        return [call, race["native"]["peer"], *times, ratio]
+        peer = faster_peer(race)
+        times = cells(race, ("native", "fallback", peer), "ms")
+        return [call, race[peer]["peer"] or NAMES[peer], *times, rounded(speed_up(race), 2)]
 
     header = ["call", "peer", "native", "NumPy backend", "peer's time", "ratio"]
     return table(header, [row(*item) for item in races.items()])
