@@ -152,13 +152,13 @@ def test_a_column_in_another_unit_hides_none_of_the_others(kind, rows, count, dt
 
 @pytest.mark.parametrize("unit", [1e3, 1e4, 1e5])
 def test_a_float32_precision_keeps_the_digits_of_a_column_in_a_large_unit(unit):
-    X = np.random.default_rng(0).standard_normal((2000, 6)) * [unit, 1, 1, 1, 1, 1]
+    X = gaussian(2000, 6) * [unit, 1, 1, 1, 1, 1]
     single, double = (sx.PCA(2).fit(X.astype(dtype)).get_precision() for dtype in "fd")
     assert_allclose(single.diagonal(), double.diagonal(), rtol=1e-2)
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_the_covariance_and_the_precision_are_exactly_symmetric(dtype):
-    pca = sx.PCA(101).fit(np.random.default_rng(0).standard_normal((500, 203)).astype(dtype))
+    pca = sx.PCA(101).fit(gaussian(500, 203).astype(dtype))
     for matrix in pca.get_covariance(), pca.get_precision():
         assert (matrix == matrix.T).all()
