@@ -19,6 +19,19 @@ def _narrowed(term: Array | None, dtype: DTypeLike) -> Array | None:
     return narrow if (narrow == term).all() else term
 
 
+def _narrowed_mean(operand: Operand, dtype: DTypeLike) -> tuple[Array | None, Array | None]:
+    """Its two parts in that type, unless that would lose digits to the type's range."""
+    mean, mean_low = operand.mean, operand.mean_low
+    if mean is None or mean_low is None or dtype == np.float64:
+        return _narrowed(mean, dtype), mean_low
+    try:
+        with np.errstate(all="raise"):
+            high = mean.astype(dtype)
+            return high, ((mean - high) + mean_low).astype(dtype)
+    except FloatingPointError:
+        return mean, mean_low
+
+
 def row_blocks(
     operand: Operand,
     dtype: DTypeLike = np.float64,
@@ -39,11 +52,11 @@ def row_blocks(
     down, across = map(abs, operand.data.strides[:: -1 if operand.transposed else 1])
     if down < across:
         step = max(step, min(_tuning.LEAST_RUN, _tuning.MOST_BLOCK_ELEMENTS // max(width, 1)))
-    unit, mean = _narrowed(operand.unit, dtype), _narrowed(operand.mean, dtype)
+    mean, mean_low = _narrowed_mean(operand, dtype)
     steps = [
-        (np.multiply, unit),
+        (np.multiply, _narrowed(operand.unit, dtype)),
         (np.subtract, mean),
-        (np.subtract, operand.mean_low),
+        (np.subtract, mean_low),
         (np.multiply, operand.scale),
     ]
     for first in range(0, count, step):

@@ -9,9 +9,10 @@ from .analysis import posteriors, split_squares, varimax_sweep
 from .chains import advance, margins, small_stationary, stationary
 from .eigen import eigh, oriented
 from .krylov import block_power, lanczos
+from .moments import moments, noisy_moments, row_gram
 from .operators import apply
 from .power import power_iteration
-from .products import moments, noisy_moments, orthonormalize, project, project_row, row_gram, svd
+from .products import orthonormalize, project, project_row, svd
 from .sparse import sparse_gram, sparse_project, sparse_totals
 
 __all__ = [

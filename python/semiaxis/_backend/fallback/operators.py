@@ -16,6 +16,20 @@ def _square(matrix: Array | Sparse, columns: Array) -> Array:
     return np.concatenate([block @ columns for _, block in row_blocks(Operand(matrix))])
 
 
+def _dense_gram(operand: Operand, columns: Array) -> Array:
+    """The low part of the means is a term of rank one, which saves it a pass over each block."""
+    X, _, _, mean_low, scale, roots, transposed = operand
+    lows = np.zeros(X.shape[1]) if mean_low is None else mean_low * (1 if scale is None else scale)
+    samples = np.ones(len(X)) if roots is None else roots
+    down, across = (lows, samples) if transposed else (samples, lows)
+    result, offsets, totals = np.zeros(columns.shape), across @ columns, np.zeros(columns.shape[1])
+    for place, block in row_blocks(operand._replace(mean_low=None), outputs=4 * columns.shape[1]):
+        images = block @ columns - down[place, None] * offsets
+        result += block.T @ images
+        totals += down[place] @ images
+    return result - np.outer(across, totals)
+
+
 def _sparse_gram(operand: Operand, columns: Array) -> Array:
     X, _, mean, _, scale, roots, transposed = operand
     mean = np.zeros(X.shape[1]) if mean is None else mean
@@ -50,10 +64,7 @@ def times(operator: Operator, columns: Array) -> Array:
             return _square(operator.matrix, columns)
         if isinstance(operator.operand.data, Sparse):
             return _sparse_gram(operator.operand, columns)
-        result = np.zeros(columns.shape)
-        for _, block in row_blocks(operator.operand, outputs=4 * columns.shape[1]):
-            result += block.T @ (block @ columns)
-        return result
+        return _dense_gram(operator.operand, columns)
 
 
 def apply(operator: Operator, rows: Array, threads: int, /) -> Array:
