@@ -279,8 +279,9 @@ def test_a_child_forked_by_a_signal_handler_does_not_wait_for_the_workers():
 
 
 @on_linux
-def test_the_callers_rounding_mode_is_neither_used_nor_changed(native_backend):
-    libm, X = ctypes.CDLL("libm.so.6"), gaussian(40_000, 30)
+@pytest.mark.parametrize("dtype", [np.float64, np.longdouble])
+def test_the_callers_rounding_mode_is_neither_used_nor_changed(native_backend, dtype):
+    libm, X = ctypes.CDLL("libm.so.6"), gaussian(40_000, 30).astype(dtype) / 3
     toward_zero = {"x86_64": 0xC00, "aarch64": 0xC00000}[platform.machine()]
     kernels = active()[0]
     expected = kernels.moments(X, None, True, False, 1)[3]

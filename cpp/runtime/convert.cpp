@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "runtime/floating_point.hpp"
+
 namespace semiaxis {
 namespace {
 
@@ -78,6 +80,12 @@ void convert_from(View source, Rows<T> target) {
 }
 
 template <class T>
+void convert_long_doubles(View source, Rows<T> target) {
+  const DefaultEnvironment mode;
+  convert_from<long double>(source, target);
+}
+
+template <class T>
 auto converter_for(Element element) -> void (*)(View, Rows<T>) {
   switch (element) {
     case Element::kBool:
@@ -103,7 +111,7 @@ auto converter_for(Element element) -> void (*)(View, Rows<T>) {
     case Element::kFloat32:
       return convert_from<float, T>;
     case Element::kLongDouble:
-      return convert_from<long double, T>;
+      return convert_long_doubles<T>;
     case Element::kFloat64:
       break;
   }
