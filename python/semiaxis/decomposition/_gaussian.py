@@ -4,15 +4,16 @@ Its spread is that of the scores along each component, and one noise level acros
 that is null, the Gaussian lies in a plane: it has a density within the plane, and none off it.
 """
 
+import functools
 import math
 from typing import Any
 
 import numpy as np
 
-from .._backend import Operand, backend, require_result_memory
+from .._backend import Operand, require_result_memory
 from .._inputs import Data
 from .._precision import Array, precision_of
-from ..linalg._products import gram_of, images, times
+from ..linalg._products import gram_of, times
 from ..linalg._split import Split
 from ._fitted import Axes
 from ._projection import standardized
@@ -27,23 +28,30 @@ class Gaussian:
     def __init__(self, axes: Axes, noise: float) -> None:
         largest = max(float(axes.spreads.max(initial=0)), noise)
         self.exponent = min(max(math.frexp(largest)[1], -1000), 1000)
-        unit, kept = math.ldexp(1, self.exponent), axes.resolved()
-        resolution = axes.resolution(largest or 1)
+        unit, resolution = math.ldexp(1, self.exponent), axes.resolution(largest or 1)
+        kept = resolution.resolves(axes.components, axes.spreads / (largest or 1))
         self._axes, self._precision = axes, precision_of(axes.components)
+        self._resolution, self._largest = resolution, largest / unit
         self.samples = axes.exact.samples
-        self.components = axes.components[kept].astype(np.float64)
+        self.components = axes.components[kept].astype(np.float64, copy=False)
         self.across = len(axes.mean) - len(self.components)
         is_noisy = self.across and noise > resolution.across(self.components) * largest
         self.noise = noise / unit if is_noisy else 0.0
         self.spreads = np.maximum(axes.spreads[kept] / unit, self.noise)
         self.is_flat = bool(self.across and not self.noise)
-        # One sample could hold all of the spread that counts as null.
-        most = min(self.samples, 1e6) * self.across
-        null = resolution.across(self.components, slack=self._precision.eps)
-        self._thickness = null * math.sqrt(most) * largest / unit
-        terms = standardized(np.empty(0), axes.mean, axes.exact.mean_low, axes.scale)
-        scale = np.ones(len(axes.mean)) if terms.scale is None else terms.scale
-        self.terms = terms._replace(scale=scale / unit)
+
+    @functools.cached_property
+    def terms(self) -> Operand:
+        _, mean, scale, _, exact = self._axes
+        terms = standardized(np.empty(0), mean, exact.mean_low, scale)
+        factors = np.ones(len(mean)) if terms.scale is None else terms.scale
+        return terms._replace(scale=factors / math.ldexp(1, self.exponent))
+
+    @functools.cached_property
+    def _thickness(self) -> float:
+        """One sample could hold all of the spread that counts as null."""
+        null = self._resolution.across(self.components, slack=self._precision.eps)
+        return null * math.sqrt(min(self.samples, 1e6) * self.across) * self._largest
 
     def split(self) -> Split:
         """Into whitened scores and residuals."""
@@ -92,13 +100,9 @@ class Gaussian:
         if is_moderate:  # The units then need no pass of their own.
             units = np.ldexp(units, exponents)
         rows = rows * units if len(rows) else np.zeros((1, len(units)))
-        # The core's plain product is exactly symmetric, and writes the result just once. A
-        # difference could cancel, so it needs float64.
-        if is_moderate and sign > 0 and backend() != "numpy":
-            matrix = images(Operand(rows.T), rows.T, self._precision.single)
-        else:
-            matrix = gram_of(rows)
-            matrix *= sign
+        matrix = gram_of(rows)
+        if sign < 0:
+            np.negative(matrix, out=matrix)
         np.einsum("ii->i", matrix)[:] += diagonal * units**2
         with np.errstate(over="ignore", under="ignore"):
             if not is_moderate:
