@@ -7,11 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.linalg import hadamard
 
 import semiaxis as sx
 from contract import assert_pca_contract
 from matrices import LAYOUTS
+from semiaxis._inputs import BY_CONTRACT
 from semiaxis.linalg import _gram_route
+from semiaxis.linalg._request import Request
 from semiaxis.linalg._shorts import measure_in_shorts
 
 
@@ -176,3 +179,30 @@ def test_batches_that_share_some_columns_round_them_independently(x86_backend):
     other = np.hstack([X[:, :100], -X[:, 100:]])
     errors = [errors_over_deviations(x)[:100, :100].ravel() for x in (X, other)]
     assert abs(np.corrcoef(*errors)[0, 1]) < 0.4
+
+
+def midway_between_steps(rng, rows):
+    """These round with the largest variance. Each block's peak of 1 sets its step."""
+    X = np.sign(rng.standard_normal((rows, 130))) * 2000.5 / 32765
+    X[::128] = np.sign(X[::128])
+    return X
+
+
+EQUAL_SPECTRA = {
+    "midway": midway_between_steps,
+    "square waves": lambda rng, rows: np.resize(hadamard(256)[:, 1:131], (rows, 130)),
+    "sines": lambda rng, rows: np.sin(np.outer(range(rows), range(1, 131)) * np.pi / 512),
+}
+
+
+@pytest.mark.two_backends
+@pytest.mark.parametrize("kind", EQUAL_SPECTRA)
+def test_the_fewest_rows_that_pass_the_test_keep_the_contract(x86_backend, monkeypatch, kind):
+    monkeypatch.setattr(_gram_route, "shorts_look_promising", lambda *_: True)
+    rng = np.random.default_rng(0)
+    X = EQUAL_SPECTRA[kind](rng, 30_000)
+    X = (X + X.std() * factor(rng, len(X))).astype("f4")
+    heads = (X[:rows] for rows in np.geomspace(600, len(X), 20).astype(int))
+    X = next(x for x in heads if _gram_route._noisy_gram(Request(x, 65, True, BY_CONTRACT)))
+    assert len(X) > 600
+    assert_pca_contract(sx.PCA(65, svd_solver="covariance_eigh").fit(X), X)
