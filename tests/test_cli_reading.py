@@ -3,6 +3,9 @@
 import gzip
 import io
 import json
+import shutil
+import tempfile
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,6 +17,7 @@ from scipy import io as scipy_io
 from scipy import sparse
 
 from commands import NAMES, TOWNS, VALUES, assert_fits, fitted, lines, refusal, run, saved
+from semiaxis.cli.reading._delimited import Delimited
 
 CLEAN = lines()
 TEXT = "\n".join(CLEAN) + "\n"
@@ -308,6 +312,23 @@ class TestLongTables:
         assert scores.iloc[299].isna().all()
         expected = (self.values - result["mean"]) @ np.transpose(result["components"])
         assert_allclose(scores.drop("hole"), expected, atol=1e-10)
+
+    @pytest.mark.parametrize(("room", "readings"), [("ample", 1), ("little", 2), ("none", 2)])
+    def test_the_text_is_parsed_again_only_for_lack_of_room(
+        self, tmp_path, monkeypatch, rows, room, readings
+    ):
+        read, calls = Delimited._read, []
+        monkeypatch.setattr(Delimited, "_read", lambda self: calls.append(1) or read(self))
+        if room == "little":
+            monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=40_000))
+        if room == "none":
+            monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+        result = fitted(saved(tmp_path, "\n".join(rows)), "--scores", tmp_path / "scores.csv")
+        scores = pd.read_csv(tmp_path / "scores.csv", index_col="name")
+        assert list(scores.index) == [f"x, {i}" for i in range(len(self.values))]
+        expected = (self.values - result["mean"]) @ np.transpose(result["components"])
+        assert_allclose(scores, expected, atol=1e-10)
+        assert len(calls) == readings
 
     @pytest.mark.parametrize(
         ("row", "cause"),

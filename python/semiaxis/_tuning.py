@@ -175,7 +175,7 @@ LEAST_WORKBOOK_ROWS = 64
 
 TEXT_BLOCK_BYTES = 1 << 22
 
-MOST_READERS = 8  # Each holds a few blocks' worth of memory.
+MOST_TEXT_WORKERS = 6  # Each holds a few blocks' worth of memory.
 ARROW_PIECE_BYTES = 1 << 18  # Arrow is quickest on pieces that stay in the cache.
 
 # With fewer, reading is most of the work, and has the other cores.

@@ -13,6 +13,7 @@ from .._inputs import NonFiniteError, as_matrix, dense
 from .._text import counted
 from ..decomposition import PCA, IncrementalPCA
 from ._rows import Account, usable
+from ._spool import Spool
 from .reading import Batch, Dataset
 
 # Beyond this, rows are held only while they take less room than a stream's own state.
@@ -33,16 +34,17 @@ def stacked(parts: list[Any]) -> Any:
 
 
 class Fit:
-    """``model`` has no feature names, since it is given arrays."""
+    """``model`` has no feature names, since it is given arrays. A ``spool`` gets streamed rows."""
 
     model: PCA | IncrementalPCA
 
-    def __init__(self, dataset: Dataset, options: argparse.Namespace) -> None:
+    def __init__(self, dataset: Dataset, options: argparse.Namespace, spool: Spool | None) -> None:
         self.dataset, self.scale, self.fills_gaps = dataset, options.scale, options.missing == "em"
         self.account = Account(dataset, self.fills_gaps)
         self.features = len(dataset.columns.variables)
         self._held: list[Batch] | None = None
         self._stream: IncrementalPCA | None = None
+        self._spool = spool if dataset.is_slow_to_read else None
         self._matrix = dataset.matrix
         if self._matrix is not None and not self.fills_gaps:
             self.account.rows = self.account.used = self._matrix.shape[0]
@@ -60,6 +62,8 @@ class Fit:
             held.append(batch)
             if isinstance(batch.values, np.ndarray) and not self.fills_gaps:
                 room -= batch.values.nbytes + sum(getattr(x, "nbytes", 0) for x in batch.labels)
+            if room < 0 and self._spool:
+                self._spool.add(held)
             while room < 0 and held:
                 self._stream = self._stream or IncrementalPCA(scale=self.scale)
                 with config(threads=1 if self.features < _tuning.LEAST_THREADED_FEATURES else None):
@@ -68,6 +72,8 @@ class Fit:
             self._held, self._matrix = held, stacked([usable(x, self.fills_gaps)[1] for x in held])
 
     def batches(self) -> Iterable[Batch]:
+        if self._stream is not None and self._spool and self._spool.is_whole:
+            return self._spool.batches()
         return self._held or self.dataset.batches()
 
     @property

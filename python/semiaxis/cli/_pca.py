@@ -12,6 +12,7 @@ from .._text import one_line
 from ._fitting import Fit
 from ._outputs import drafts
 from ._running import dataset_of
+from ._spool import Spool
 from ._summary import as_json, as_text
 
 
@@ -22,8 +23,12 @@ def run(options: argparse.Namespace) -> None:
     report = importlib.import_module("._report", __package__) if options.report else None
     if scores:
         scores.writer_for(options.scores)
-    with drafts(outputs, {"the input": options.file}) as files, dataset_of(options) as dataset:
-        fit, columns = Fit(dataset, options), dataset.columns
+    with (
+        drafts(outputs, {"the input": options.file}) as files,
+        dataset_of(options) as dataset,
+        Spool() as spool,
+    ):
+        fit, columns = Fit(dataset, options, spool if scores or report else None), dataset.columns
         if scores:
             labels = columns.named(columns.labels)
             scores.write_scores(fit.model, fit.batches(), labels, options.scores, files["--scores"])

@@ -17,7 +17,7 @@ from .._inputs import overlapped
 from .._precision import Array
 from ._rows import usable
 from .reading import Batch
-from .reading._arrow import number_array, numeric_columns, text_array
+from .reading._arrow import number_array, numeric_columns, text_array, text_workers
 
 # A spreadsheet runs a cell that starts so. Set for another delimiter, it also starts one there.
 FORMULA = r"(^|[;\t\r\n])(\"?[=+\-@＝＋－＠])"  # noqa: RUF001
@@ -61,7 +61,7 @@ def _delimited(delimiter: str, is_packed: bool) -> Writer:
         packing = gzip.GzipFile("", "wb", 4, file) if is_packed else contextlib.nullcontext(file)
         with packing as stream:
             stream.write(_text_rows([text_array([name]) for name in names], delimiter))
-            for text in overlapped(tasks):
+            for text in overlapped(tasks, text_workers()):
                 stream.write(text)
 
     return write

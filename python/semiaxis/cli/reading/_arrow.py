@@ -6,7 +6,14 @@ from typing import Any
 import numpy as np
 import pyarrow
 
+from ... import _tuning
+from ..._backend import active
 from ..._precision import Array
+
+
+def text_workers() -> int:
+    """The threads on which Arrow parses or formats blocks."""
+    return min(active()[1], _tuning.MOST_TEXT_WORKERS)
 
 
 def numeric_columns(table: Any) -> Array:

@@ -64,6 +64,7 @@ class Dataset:
 
     columns: Columns
     matrix: Any = None  # All the values, if the file is a matrix that needs no reading in parts.
+    is_slow_to_read = False
 
     def __init__(self) -> None:
         self.notes: dict[str, str] = {}  # What was assumed or skipped, by topic.

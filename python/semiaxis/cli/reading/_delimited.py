@@ -7,20 +7,19 @@ and the first, goes through Python's csv module, which tells which row holds wha
 import collections
 import contextlib
 import csv
+import functools
 import io
-import itertools
 import re
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow
 
 from ... import _tuning
-from ..._backend import active
+from ..._inputs import overlapped
 from ..._precision import Array
-from ._arrow import numeric_columns
+from ._arrow import numeric_columns, text_workers
 from ._dataset import Batch, Wishes
 from ._layout import Row, sample_of
 from ._numbers import EMPTY, written
@@ -156,17 +155,14 @@ class Delimited(Sheet):
         return self.batch(plain.values, [plain.texts[j] for j in self.columns.labels], rows)
 
     def _read(self) -> Iterator[Batch]:
-        readers, first = min(active()[1], _tuning.MOST_READERS), 1
-        texts = sorted({*self.columns.labels, *self.watched})
-        ahead: collections.deque[tuple[bytes, Future[_Plain | None] | None]] = collections.deque()
-        with ThreadPoolExecutor(readers) as pool, contextlib.closing(self._file.blocks()) as blocks:
-            ahead.append((next(blocks), None))
-            while ahead:
-                for block in itertools.islice(blocks, readers + 2 - len(ahead)):
-                    task = pool.submit(self._plain, block, texts) if self._may_be_plain else None
-                    ahead.append((block, task))
-                block, task = ahead.popleft()
-                plain = task.result() if task else None
+        texts, first = sorted({*self.columns.labels, *self.watched}), 1
+
+        def parsed(number: int, block: bytes) -> tuple[bytes, _Plain | None]:
+            return block, self._plain(block, texts) if number and self._may_be_plain else None
+
+        with contextlib.closing(self._file.blocks()) as blocks:
+            tasks = (functools.partial(parsed, *each) for each in enumerate(blocks))
+            for block, plain in overlapped(tasks, text_workers()):
                 if plain and not self.wishes.skips(range(first, first + len(plain.values))):
                     yield self._from_plain(plain, first)
                     first += len(plain.values)

@@ -29,6 +29,8 @@ def _without_doubtful_comment(batch: Batch) -> Batch:
 
 
 class Sheet(CellDataset):
+    is_slow_to_read = True
+
     def lay_out(self, head: Sequence[Row], usual_mark: str) -> None:
         head = [row for row in head if not self.wishes.skips(range(row[0], row[0] + 1))]
         self.layout = layout = find_layout(head, self.wishes, self.spelling)
