@@ -38,7 +38,7 @@ class Worker {
         depth_(plan.depth),
         panel_size_(Strips<T>::contiguous_size(depth_, plan.block_cols)),
         panels_(panel_size_ * (plan.block_cols < operand.view.cols ? 2 : 1)),
-        sums_(Matrix<double>::zeros(with_gram ? plan.block_cols : 0, plan.block_cols)),
+        sums_(with_gram ? plan.block_cols : 0, plan.block_cols),
         rounded_(products_ != Products::kRounded ? 6 : 0, round_up(plan.block_cols, kLanes<float>)),
         totals_(0),
         left_dither_(plan.block_cols),
@@ -54,6 +54,10 @@ class Worker {
                  const View& next) {
     const bool diagonal = left_cols.start == right_cols.start;
     if (with_totals) totals_ = Totals(left_cols.size);
+    for (Index i = 0; i < sums_.rows; ++i) {
+      const Index length = diagonal ? round_up(i + 1, SweepPlan<T>::kColumnStep) : sums_.cols;
+      std::fill_n(sums_[i], length, 0.0);
+    }
     if (is_dithered()) {
       const Index first = chunk.start / depth_ * operand_.view.cols;
       left_dither_.draw(first + left_cols.start, left_cols.size);
@@ -81,18 +85,14 @@ class Worker {
   }
 
   // Adds the chunk's share to a block of the Gram matrix, or on the diagonal to its lower triangle.
-  // Each row is measured and cleared for the next chunk while it is in the nearest cache.
   void move_sums_to(Rows<double> block, bool diagonal, Concentration* parts, Index first_col) {
     const double* across = (diagonal ? left_dither_ : right_dither_).inverses();
-    for (Index i = 0; i < sums_.rows; ++i) {
+    for (Index i = 0; i < block.rows; ++i) {
       double* row = sums_[i];
       const Index length = diagonal ? i + 1 : block.cols;
-      if (i < block.rows) {
-        if (is_dithered()) undither(row, left_dither_.inverses()[i], across, length);
-        add_multiple(1.0, row, block[i], length);
-        if (parts != nullptr) parts->add_row(row, i, first_col);
-      }
-      std::fill_n(row, round_up(length, SweepPlan<T>::kColumnStep), 0.0);
+      if (is_dithered()) undither(row, left_dither_.inverses()[i], across, length);
+      add_multiple(1.0, row, block[i], length);
+      if (parts != nullptr) parts->add_row(row, i, first_col);
     }
   }
 
