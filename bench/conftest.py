@@ -1,12 +1,13 @@
 import time
 
 import pytest
+from pytest_benchmark.fixture import BenchmarkFixture
 from sklearn import decomposition
 
 import semiaxis as sx
 from semiaxis._backend import active, loader
 
-BLAS_SPIN_SECONDS = 0.3
+BLAS_SPIN_SECONDS = 0.15
 QUICK_SHRINK = 20
 REPORTS = pytest.StashKey[dict]()
 
@@ -36,6 +37,19 @@ def pytest_benchmark_update_json(config, output_json):
     )
 
 
+@pytest.fixture(autouse=True)
+def pause_before_timing(monkeypatch, pytestconfig):
+    """Making the input wakes the workers of BLAS, which would take cores from the timed call."""
+    timed = BenchmarkFixture.__call__
+
+    def paused(*arguments, **keywords):
+        time.sleep(BLAS_SPIN_SECONDS)
+        return timed(*arguments, **keywords)
+
+    if not pytestconfig.getoption("--quick"):
+        monkeypatch.setattr(BenchmarkFixture, "__call__", paused)
+
+
 @pytest.fixture
 def report(request):
     """Adds a line to a titled table that is printed at the end."""
@@ -55,8 +69,6 @@ def contender(request, benchmark):
     fastest, peer = loader.available()[0], request.node.get_closest_marker("peer")
     if request.param == "native" and fastest == "numpy":
         pytest.skip("no compiled module")
-    if request.param == "native" and not request.config.getoption("--quick"):
-        time.sleep(BLAS_SPIN_SECONDS)  # BLAS workers would take cores from it.
     benchmark.extra_info.update(contender=request.param, peer=peer and peer.args[0])
     with sx.config(backend="numpy" if request.param == "fallback" else fastest):
         yield request.param

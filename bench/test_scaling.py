@@ -1,7 +1,6 @@
 """One thread up to all the CPUs, beside scikit-learn and NumPy on all of them."""
 
 import functools
-import time
 
 import numpy as np
 import pytest
@@ -9,7 +8,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import decomposition
 
 import semiaxis as sx
-from conftest import BLAS_SPIN_SECONDS
 from contract import RTOL, assert_eigh_contract, result_dtype
 from datasets import documents, with_decay
 from matrices import symmetric
@@ -35,13 +33,11 @@ def threads(request):
 
 
 @pytest.fixture
-def measure(benchmark, pytestconfig, report, threads):
+def measure(benchmark, report, threads):
     """Times a call, and checks that the ``arrays`` of its result are those of one thread."""
 
     def run(label, call, arrays=lambda result: [result]):
         benchmark.group = f"threads, {label}"
-        if not pytestconfig.getoption("--quick"):
-            time.sleep(BLAS_SPIN_SECONDS)  # Making the data and the truth woke BLAS's workers.
         with sx.config(threads=CPUS if threads == "peer" else threads):
             result = benchmark(call)
         if threads not in (1, "peer"):
