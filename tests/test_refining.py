@@ -100,3 +100,13 @@ def test_any_mixture_of_constant_repeated_and_faint_columns(
     X[:, -10:] *= np.logspace(0, -decades, 10)
     X = np.random.default_rng(seed).permutation(X, axis=1).astype(dtype)
     assert_pca_contract(sx.PCA(150 - left_out, center=center).fit(X), X)
+
+
+@pytest.mark.parametrize("level", [0.4, 1.4, 2.4])
+def test_equal_constant_columns_leave_null_values_without_centring(backend, level):
+    """The sums of a QR factorization drift on them."""
+    X = np.full((1000, 130), level)
+    X[:, -1] = np.random.default_rng(0).standard_normal(1000)
+    S = sx.truncated_svd(X, 130).S
+    assert_allclose(S[:2], np.linalg.svd(X, compute_uv=False)[:2], rtol=1e-10)
+    assert S[2] <= 50 * np.finfo(float).eps * S[0]

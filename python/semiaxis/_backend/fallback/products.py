@@ -14,7 +14,7 @@ def _triangular_factor(matrix: Array) -> Array:
 
 
 def svd(operand: Operand, basis: Array, centred: bool, threads: int, /) -> tuple[Array, Array]:
-    cols, extra, is_whole = basis.shape[1], int(centred), basis.shape[0] == basis.shape[1]
+    cols, extra = basis.shape[1], int(centred)
     # Factors merge like the digits of a counter, so that rounding grows only with their depth.
     factors: list[tuple[int, Array]] = []
     for place, block in row_blocks(operand, outputs=4 * cols):
@@ -22,14 +22,15 @@ def svd(operand: Operand, basis: Array, centred: bool, threads: int, /) -> tuple
         ones = np.ones((len(block), extra))
         if centred and operand.roots is not None:
             ones *= operand.roots[place, None]
-        depth, stacked = 0, np.hstack([ones, block if is_whole else block @ basis])
+        # Even a whole basis helps: long sums drift, but then only by a share of each small column.
+        depth, stacked = 0, np.hstack([ones, block @ basis])
         while factors and factors[-1][0] == depth:
             depth, stacked = depth + 1, np.vstack([factors.pop()[1], stacked])
         factors.append((depth, _triangular_factor(stacked)))
     padded = [factor for _, factor in factors] + [np.zeros((extra, cols + extra))]
     triangle = _triangular_factor(np.vstack(padded))[extra:, extra:]
     _, values, vectors = np.linalg.svd(triangle)
-    return values, vectors if is_whole else vectors @ basis.T
+    return values, vectors @ basis.T
 
 
 def _with_fewer_passes(operand: Operand, matrix: Array) -> tuple[Operand, Array, Array | None]:

@@ -55,7 +55,8 @@ def _is_counter(name: str | None, cells: Sequence[Cell], is_leading: bool, is_sp
         return True
     if (values % 1).any() or not (is_leading or is_named or is_id):
         return False
-    steps = np.diff(values)
+    with np.errstate(over="ignore"):
+        steps = np.diff(values)
     if is_id or (is_leading and is_named and (not name or (steps > 0).all())):
         return True
     return len(values) >= LEAST_COUNT and (is_named or is_spare) and bool((steps == 1).all())

@@ -21,6 +21,7 @@ def _sums(values: Array, gaps: Array) -> Array:
     return np.asarray(np.nansum(values, axis=0) if gaps.any() else values.sum(axis=0))
 
 
+@np.errstate(all="ignore")
 def _agrees(shown: Array, exact: Array) -> bool:
     """In most of the cells that are filled, to the decimals that the row shows."""
     shown, exact = shown[~np.isnan(shown)], exact[~np.isnan(shown)]
