@@ -100,19 +100,28 @@ double sparse_gram(const SparseView& matrix, const double* weights, Rows<double>
   const SparseBands bands = SparseBands::for_sums(
       matrix, std::max({Index{2}, matrix.entries() / tuning::kCrossedBandLargest,
                         std::min(by_work, matrix.entries() / tuning::kCrossedBandEntries)}));
-  const int threads = threads_for(bands.count(), products * tuning::kReadCost);
   const Index blocks = ceil_div(cols, tuning::kSparseGramRows);
+  const int threads = threads_for(bands.count() * blocks, products * tuning::kReadCost);
+  // Spare threads share a band's copy, and take turns at the rows. That changes no sum.
+  const Index sharers = ceil_div(threads, bands.count());
   std::vector<Turnstile> turnstiles(blocks);
   std::vector<CrossedBand> copies(threads);
   std::vector<Index> longest(bands.count());
   clear_lower(gram);
 
-  parallel_for(bands.count(), threads, [&](Index band, int seat) {
-    CrossedBand& copy = copies[seat];
-    copy.load(bands, band, weights);
-    longest[band] = copy.longest_column();
+  const auto load = [&](Index band, Index place) {
+    copies[place].load(bands, band, weights);
+    longest[band] = copies[place].longest_column();
+  };
+  if (sharers > 1) {
+    parallel_for(bands.count(), threads, [&](Index band, int /*seat*/) { load(band, band); });
+  }
+  parallel_for(bands.count() * sharers, threads, [&](Index task, int seat) {
+    const Index band = task / sharers;
+    if (sharers == 1) load(band, seat);
+    const CrossedBand& copy = copies[sharers > 1 ? band : seat];
     Buffer<double> sums(cols, 0.0);
-    for (Index block = 0; block < blocks; ++block) {
+    for (Index block = task % sharers; block < blocks; block += sharers) {
       check_interrupt();
       turnstiles[block].wait_for_turn(band);
       const Range rows = piece(cols, tuning::kSparseGramRows, block);
