@@ -60,9 +60,11 @@ test-asan:
 	    PYTEST_ENV='$(call sanitized,libasan.so) ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=print_stacktrace=1'
 
 # The shadow memory of the largest inputs would take tens of gigabytes, and importing Polars crashes.
+# The sanitizer also aborts a forked child that reuses the id of a thread of its parent.
 test-tsan:
 	+$(call apart,tsan) SANITIZERS=thread TEST_GROUP=test-core test-cpp test \
-	    SKIPPED='$(foreach file,runtime limits,tests/test_$(file).py::test_more_than_two_to_the_31)' \
+	    SKIPPED='$(foreach file,runtime limits,tests/test_$(file).py::test_more_than_two_to_the_31) \
+	    tests/test_runtime.py::test_forking_while_another_thread_computes' \
 	    PYTEST_ENV='$(call sanitized,libtsan.so) TSAN_OPTIONS=halt_on_error=1:die_after_fork=0'
 
 test-free-threaded:

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/pack.hpp"
+#include "kernels/vector_ops.hpp"
 #include "runtime/parallel.hpp"
 
 namespace semiaxis {
@@ -19,16 +20,6 @@ struct Triangle {
   V* operator[](Index row) const { return entries + row * (row + 1) / 2; }
 };
 
-SEMIAXIS_INLINE V lane_dot(const V* x, const V* y, Index size) {
-  V even = V::zero();
-  V odd = V::zero();
-  for (Index i = 1; i < size; i += 2) {
-    even = mul_add(x[i - 1], y[i - 1], even);
-    odd = mul_add(x[i], y[i], odd);
-  }
-  return (size % 2 == 0 ? even : mul_add(x[size - 1], y[size - 1], even)) + odd;
-}
-
 SEMIAXIS_INLINE void lane_add(V factor, const V* x, V* y, Index size) {
   for (Index i = 0; i < size; ++i) y[i] = mul_add(factor, x[i], y[i]);
 }
@@ -38,11 +29,11 @@ void solve(Triangle a, double noise) {
   const double rounding = 4 * work_of(a.size) * std::numeric_limits<double>::epsilon();
   for (Index i = 0; i <= a.size; ++i) {
     V* row = a[i];
-    for (Index j = 0; j < i; ++j) row[j] = (row[j] - lane_dot(row, a[j], j)) * a[j][j];
+    for (Index j = 0; j < i; ++j) row[j] = (row[j] - dot_lanes(row, a[j], j)) * a[j][j];
     if (i == a.size) break;
     // Rounding must not make a singular matrix indefinite, or the factor would grow without limit.
     const V ridge = row[i] * V::all(rounding);
-    const V pivot = max(row[i] - lane_dot(row, row, i) + ridge, ridge);
+    const V pivot = max(row[i] - dot_lanes(row, row, i) + ridge, ridge);
     row[i] = V::all(1) / sqrt(pivot + V::all(noise));
   }
   V* z = a[a.size];

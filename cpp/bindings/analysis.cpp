@@ -11,6 +11,7 @@
 #include "bindings/operators.hpp"
 #include "bindings/released.hpp"
 #include "kernels/tuning.hpp"
+#include "runtime/floating_point.hpp"
 
 namespace semiaxis::bindings {
 namespace {
@@ -93,6 +94,7 @@ py::object bind_small_stationary(py::handle object) {
       chain->rows > tuning::kChainUnblocked) {
     return py::none();
   }
+  const DefaultFloatingPoint mode;
   const Margins margins = margins_of(chain->view());
   const bool is_chain = margins.least >= 0 && margins.row_error <= 0x1p-51;
   if (!is_chain) return py::none();

@@ -4,14 +4,12 @@
 
 #include "bindings/arrays.hpp"
 #include "kernels/gemm.hpp"
+#include "kernels/tuning.hpp"
 #include "kernels/vector_ops.hpp"
 #include "runtime/floating_point.hpp"
 
 namespace semiaxis::bindings {
 namespace {
-
-// The GIL is held, since releasing it would take much of the time. So the work must be short.
-constexpr Index kMostElements = 262144;
 
 template <class T>
 py::object scores_of(Rows<const T> row, py::handle matrix_object, py::handle mean_object,
@@ -23,7 +21,7 @@ py::object scores_of(Rows<const T> row, py::handle matrix_object, py::handle mea
   if (row.rows != 1 || !matrix || !mean || !low) return py::none();
   const Index count = matrix->cols;
   if (matrix->rows != d || mean->cols != d || low->cols != d || count * d == 0 ||
-      count * d > kMostElements) {
+      count * d > tuning::kOneRowElements) {
     return py::none();
   }
   Contiguous<T> result({Index{1}, count});

@@ -1,4 +1,4 @@
-// The core's operators from their Python forms, which protocol.py lists.
+// The core's operators from their Python forms, which forms.py lists.
 #pragma once
 
 #include <functional>

@@ -86,11 +86,12 @@ MergeTree divide_and_conquer(const Tridiagonal& matrix, double epsilon, bool for
   tree.merges.resize(leaves - 1);
 
   const Index groups = ceil_div(leaves, kWidth);
-  parallel_for(groups,
-               threads_for(groups, work_of(groups, 200, kLeaf, kLeaf, tuning::kDivisionCost)),
-               [&](Index group, int /*seat*/) {
-                 LeafGroup(matrix, tree, piece(leaves, kWidth, group)).solve();
-               });
+  parallel_for(
+      groups,
+      threads_for(groups, work_of(groups, tuning::kLeafSteps, kLeaf, kLeaf, tuning::kDivisionCost)),
+      [&](Index group, int /*seat*/) {
+        LeafGroup(matrix, tree, piece(leaves, kWidth, group)).solve();
+      });
 
   for (Index level = tree.depth - 1; level >= 0; --level) {
     const double work = work_of(n, tree.block(level, 0).size + 32, 7, tuning::kDivisionCost);

@@ -25,7 +25,8 @@ bool eigh(const EighProblem<T>& problem) {
   const Index n = problem.size();
   const bool in_lanes = suits_lanes(problem);
   // Multiply-adds in the same time: the work on vectors, and the waiting on scalar steps.
-  const double work = work_of(n, n, 4 * n + (in_lanes ? 150 : 1000));
+  const double work =
+      work_of(n, n, 4 * n + (in_lanes ? tuning::kLaneStepCost : tuning::kScalarStepCost));
   const Index per_task =
       in_lanes ? round_up(1 + static_cast<Index>(tuning::kStackTaskWork / work), kLanes<T>) : 1;
   const Index tasks = ceil_div(problem.count, per_task);

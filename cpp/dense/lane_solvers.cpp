@@ -4,22 +4,12 @@
 
 #include "dense/householder.hpp"
 #include "dense/qr_iteration.hpp"
+#include "kernels/vector_ops.hpp"
 
 namespace semiaxis {
 namespace {
 
 constexpr int kMostJacobiSweeps = 100;
-
-template <class T>
-SEMIAXIS_INLINE Vec<T> dot_lanes(const Vec<T>* x, const Vec<T>* y, Index size) {
-  Vec<T> even = Vec<T>::zero();
-  Vec<T> odd = size % 2 != 0 ? x[size - 1] * y[size - 1] : Vec<T>::zero();
-  for (Index k = 0; k + 1 < size; k += 2) {
-    even = mul_add(x[k], y[k], even);
-    odd = mul_add(x[k + 1], y[k + 1], odd);
-  }
-  return even + odd;
-}
 
 // A = H A H on the leading block, whose reflector is in the row below it.
 template <class T>

@@ -70,6 +70,9 @@ inline constexpr double kProductTaskWork = 5e7;  // Multiply-adds in a task of s
 // The register tile of a product with a single row, in vectors.
 inline constexpr Index kRowVectors = 4;
 
+// The scores of one row hold the GIL, since releasing it takes long, up to this size of the model.
+inline constexpr Index kOneRowElements = 262144;
+
 // Matrix-vector products: rows in a task, for a matrix stored by rows and by columns.
 inline constexpr Index kMatvecRows = 32;
 inline constexpr Index kMatvecColumnLength = 512;
@@ -141,6 +144,10 @@ inline constexpr Index kLaneSolverPerMatrix = 8;
 inline constexpr Index kLaneSolverLargest = 60;
 inline constexpr double kStackTaskWork = 2e6;
 
+// The waiting for each entry of a matrix, in multiply-adds: in a lane, and alone.
+inline constexpr Index kLaneStepCost = 150;
+inline constexpr Index kScalarStepCost = 1000;
+
 // Tridiagonalization: rows in the register tile, and rows of the matrix for each task.
 inline constexpr Index kSymmetricTileRows = std::min<Index>(kLanes<double>, 4);
 inline constexpr Index kSymmetricRowsPerTask = 128;
@@ -153,6 +160,7 @@ inline constexpr Index kDelayedUpdates = 3;
 // Divide and conquer: the largest block that is solved by QR iteration, and the roots in a task.
 inline constexpr Index kLeafSize = 8;
 inline constexpr Index kSecularTaskRoots = 32;
+inline constexpr Index kLeafSteps = 200;  // In divisions, for each entry of a group of leaves.
 
 // QR iteration: rotations gathered, per row of the matrix, before they are applied together to a
 // panel of so many vectors.

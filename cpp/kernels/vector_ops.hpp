@@ -91,4 +91,16 @@ inline T peak_magnitude(const T* x, Index size) {
   return peak.largest() + poison.sum();
 }
 
+// A separate dot product in each lane.
+template <class T>
+SEMIAXIS_INLINE Vec<T> dot_lanes(const Vec<T>* x, const Vec<T>* y, Index size) {
+  Vec<T> even = Vec<T>::zero();
+  Vec<T> odd = size % 2 != 0 ? x[size - 1] * y[size - 1] : Vec<T>::zero();
+  for (Index k = 0; k + 1 < size; k += 2) {
+    even = mul_add(x[k], y[k], even);
+    odd = mul_add(x[k + 1], y[k + 1], odd);
+  }
+  return even + odd;
+}
+
 }  // namespace semiaxis

@@ -64,4 +64,19 @@ class InOrder {
   std::vector<std::atomic<bool>> is_busy_;
 };
 
+// For terms too large to leave behind: tasks wait, and enter a section in a fixed order.
+class Turnstile {
+ public:
+  void wait_for_turn(Index turn) const {
+    for (Backoff backoff; current_.load(std::memory_order_acquire) != turn; backoff.pause()) {
+      if (backoff.is_patient()) check_interrupt();
+    }
+  }
+
+  void pass() { current_.fetch_add(1, std::memory_order_release); }
+
+ private:
+  std::atomic<Index> current_{0};
+};
+
 }  // namespace semiaxis

@@ -116,10 +116,4 @@ void run_tasks(Index tasks, int threads, TaskFunction function, const void* body
   }
 }
 
-void Turnstile::wait_for_turn(Index turn) const {
-  for (Backoff backoff; current_.load(std::memory_order_acquire) != turn; backoff.pause()) {
-    if (backoff.is_patient()) check_interrupt();
-  }
-}
-
 }  // namespace semiaxis

@@ -82,14 +82,4 @@ void parallel_shares(Index tasks, int threads, const Body& body) {
   });
 }
 
-// Lets tasks into a section in a fixed order, so that a sum is always rounded the same way.
-class Turnstile {
- public:
-  void wait_for_turn(Index turn) const;
-  void pass() { current_.fetch_add(1, std::memory_order_release); }
-
- private:
-  std::atomic<Index> current_{0};
-};
-
 }  // namespace semiaxis

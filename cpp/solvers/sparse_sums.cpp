@@ -6,6 +6,7 @@
 #include <numeric>
 #include <vector>
 
+#include "runtime/in_order.hpp"
 #include "solvers/ordered_sum.hpp"
 #include "solvers/triangle.hpp"
 
