@@ -26,6 +26,7 @@ from commands import (
     saved,
     succeeded,
 )
+from processes import on_linux, run_python
 from semiaxis.cli import _arguments
 from semiaxis.decomposition._rank import RULES
 
@@ -258,3 +259,41 @@ def test_bench(tmp_path):
         for entry in filter(None, (result["native"], result["fallback"])):
             assert entry["error"] < (1e-5 if "float32" in result["name"] else 1e-10)
     assert (tmp_path / "bench.png").read_bytes().startswith(b"\x89PNG")
+
+
+@on_linux
+@pytest.mark.parametrize(("name", "copies"), [("s.csv", 5), ("s.xlsx", 1), ("s.xlsx", 100)])
+def test_a_write_that_fails_changes_no_output(tmp_path, name, copies):
+    table = saved(tmp_path, [lines()[0], *lines()[1:] * copies])
+    scores, model = (saved(tmp_path, "old", x) for x in (name, "model.npz"))
+    arguments = [*map(str, ["pca", table, "-k", 2, "--scores", scores, "--save", model])]
+    process = run_python(f"""
+        import resource, sys
+        from semiaxis.cli import main
+        sys.dont_write_bytecode = True
+        resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+        sys.exit(main({arguments}))
+    """)
+    assert (process.returncode, process.stderr) == (1, "semiaxis: error: File too large\n")
+    assert scores.read_text() == model.read_text() == "old"
+    assert len([*tmp_path.iterdir()]) == 3
+
+
+@on_linux
+@pytest.mark.parametrize(
+    ("name", "handler", "status"),
+    [("SIGTERM", "SIG_DFL", 143), ("SIGHUP", "SIG_DFL", 129), ("SIGHUP", "SIG_IGN", 0)],
+)
+def test_a_signal_leaves_no_draft(tmp_path, name, handler, status):
+    arguments = ["pca", str(saved(tmp_path, lines())), "--scores", str(tmp_path / "scores.csv")]
+    process = run_python(f"""
+        import signal, sys
+        from semiaxis.cli import _pca, main
+        signal.signal(signal.{name}, signal.{handler})
+        _pca.as_text = lambda fit: str(signal.raise_signal(signal.{name}))
+        sys.exit(main({arguments}))
+    """)
+    assert process.returncode == status
+    assert {x.name for x in tmp_path.iterdir()} == {"table.csv"} | (
+        {"scores.csv"} if not status else set()
+    )

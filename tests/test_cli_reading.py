@@ -293,7 +293,7 @@ class TestLongTables:
     def small_blocks(self, monkeypatch):
         monkeypatch.setattr("semiaxis.cli.reading._text_file.FIRST_BLOCK_BYTES", 500)
         monkeypatch.setattr("semiaxis._tuning.TEXT_BLOCK_BYTES", 500)
-        monkeypatch.setattr("semiaxis.cli._fitting.HELD_BYTES", 3000)
+        monkeypatch.setattr("semiaxis._tuning.HELD_BYTES", 3000)
 
     @pytest.fixture
     def rows(self):
@@ -378,3 +378,40 @@ def test_published_results(data_dir, tmp_path, name, delimiter):
     assert result["rows_left_out"] == (
         [x + 2 * (delimiter == ";") for x in (5, 273)] if name == "penguins" else []
     )
+
+
+@pytest.mark.parametrize(
+    ("cell", "delimiter", "na"),
+    [("-1.00E+30", ",", "-1e30"), ("9.9e37", ",", "9.9E+37"), ("-9,90", ";", '"-9,9"')],
+)
+def test_a_number_that_stands_for_a_gap_may_be_written_another_way(tmp_path, cell, delimiter, na):
+    rows = lines(delimiter, repr if delimiter == "," else with_comma)
+    path = saved(tmp_path, [*rows, delimiter.join(["gap", "1", cell, "2"])])
+    assert_fits(fitted(path, f"--na={na}"), VALUES)
+
+
+def test_such_a_number_in_a_workbook(tmp_path):
+    frame = pd.concat([FRAME, FRAME[:1].assign(poids=-1e30)])
+    path = saved(tmp_path, as_bytes(lambda x: frame.to_excel(x, index=False)), "table.xlsx")
+    assert_fits(fitted(path, "--na=-1e30"), VALUES)
+
+
+@pytest.mark.parametrize("cell", ["0x10", "0abc", "0 kg"])
+def test_text_that_starts_with_a_zero_is_no_zero(tmp_path, cell):
+    assert f"{cell!r} is not a number" in refusal("pca", saved(tmp_path, [*CLEAN, f"x,1,{cell},2"]))
+
+
+@pytest.mark.parametrize("footnote", ["Source: lab,,,", '"NOTE: a, b",,,', "* estimated,,,"])
+@pytest.mark.parametrize("copies", [1, 400])
+def test_a_footnote_is_skipped_however_long_the_table(tmp_path, footnote, copies):
+    result = fitted(saved(tmp_path, [CLEAN[0], *CLEAN[1:] * copies, footnote]))
+    assert_fits(result, np.tile(VALUES, (copies, 1)))
+    assert result["n_left_out"] == 0
+
+
+@pytest.mark.parametrize("option", [("--labels", 5), ("--columns", ",".join(NAMES))])
+def test_a_parquet_column_of_lists_can_be_set_aside(tmp_path, option):
+    frame = FRAME.assign(tags=[[1, 2]] * len(FRAME))
+    path = saved(tmp_path, as_bytes(frame.to_parquet), "table.parquet")
+    assert "holds a list" in refusal("pca", path)
+    assert_fits(fitted(path, *option), VALUES)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from commands import VALUES, saved, succeeded
+from commands import VALUES, lines, saved, succeeded
 
 bs4 = pytest.importorskip("bs4")
 MARKUP = "<script>alert(1)</script>"
@@ -40,7 +40,7 @@ def test_names_and_labels_stay_text(tmp_path):
 
 @pytest.mark.parametrize("held", [1 << 25, 0])
 def test_the_outlier_comes_first_with_its_cause(tmp_path, monkeypatch, held):
-    monkeypatch.setattr("semiaxis.cli._fitting.HELD_BYTES", held)
+    monkeypatch.setattr("semiaxis._tuning.HELD_BYTES", held)
     rng = np.random.default_rng(0)
     values = rng.standard_normal((300, 1)) + rng.normal(0, 0.1, (300, 5))
     values[40, 3] += 2
@@ -91,3 +91,16 @@ def test_a_browser_draws_it_with_no_complaint(tmp_path):
     with Image.open(tmp_path / "page.png") as image:
         pixels = np.asarray(image.convert("RGB"))
     assert (pixels == (0x00, 0x72, 0xB2)).all(axis=2).sum() > 20_000  # The bars of the scree.
+
+
+@pytest.mark.parametrize("spell", ["{:,}".format, "${}".format], ids=["thousands", "currency"])
+def test_colours_are_the_numbers_that_the_file_means(tmp_path, monkeypatch, spell):
+    from semiaxis import plot
+
+    drawn, biplot = [], plot.biplot
+    monkeypatch.setattr(plot, "biplot", lambda *x, **y: drawn.append(x[2]) or biplot(*x, **y))
+    prices = [999 + 700 * i for i in range(len(VALUES) - 1)]
+    cells = ["price", *map(spell, prices), "N/A"]
+    path = saved(tmp_path, [f'{row},"{cell}"' for row, cell in zip(lines(), cells, strict=True)])
+    succeeded("pca", path, "--color", "price", "--report", tmp_path / "report.html")
+    np.testing.assert_array_equal(drawn[0], [*prices, np.nan])

@@ -3,9 +3,17 @@
 import contextlib
 import os
 import shutil
+import stat
 import uuid
 from collections.abc import Iterator
 from typing import IO
+
+
+def write_through(file: IO[bytes]) -> None:
+    """A full disk shows here at the latest."""
+    file.flush()
+    if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+        os.fsync(file.fileno())
 
 
 @contextlib.contextmanager
@@ -22,8 +30,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
             with contextlib.suppress(FileNotFoundError):
                 shutil.copymode(target, draft)
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            write_through(file)
         os.replace(draft, target)
     except BaseException as error:
         with contextlib.suppress(OSError):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 LONGEST_LABEL = 40
 MOST_LISTED = 30
+FEW = 5
 
 
 def one_line(label: str, longest: int = LONGEST_LABEL) -> str:
@@ -33,3 +34,7 @@ def listed(items: Sequence[object], total: int | None = None) -> str:
     shown = [one_line(str(item)) for item in items[:MOST_LISTED]]
     more = (total or len(items)) - len(shown)
     return ", ".join(shown) + (f" and {more:,} more" if more else "")
+
+
+def first_few(items: list[str]) -> list[str]:
+    return items[:FEW] + ["..."] * (len(items) > FEW)

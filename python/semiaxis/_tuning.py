@@ -131,6 +131,12 @@ LEAST_RUN = 1024
 MOST_BLOCK_ELEMENTS = 1 << 21
 
 SPARSE_BAND_ENTRIES = 1 << 20
+LEAST_BAND_ENTRIES_PER_PLACE = 8  # They repay the pass over the result.
+
+OUTER_BLOCK_ELEMENTS = 1 << 15
+
+# Rows from which the column means are first guessed.
+SHIFT_SAMPLE_ROWS = 256
 
 CHAIN_BLOCK = 64
 
@@ -164,10 +170,23 @@ REDUCTION_ENTRY_COST = 4000
 # What a step of the iteration costs for each entry, in multiply-adds of the dense elimination.
 PAGERANK_ENTRY_COST = 30
 
+# With no more links for each state, a chain is nearly a line or a tree.
+THIN_CHAIN_LINKS = 2.5
+
+# Elimination is tried before an iteration while it has at most so many times the entries.
+CHEAP_FILL = 2
+
+MOST_BANDED_WORK = 2e12  # A good order beats a banded factoring by far.
+
+CHAIN_STEPS_BETWEEN_CHECKS = 15
+CHAIN_SLOWING = 3  # The rate so far flatters the rest.
+GMRES_BASIS = 40
+
 # --- The command.
 
 BATCH_CELLS = 1 << 20
 LEAST_BATCH_ROWS = 256
+LEAST_ROW_CELLS = 64  # What a row counts for, however sparse it is.
 PARQUET_BUFFER_BYTES = 1 << 16  # For each column. Without it, a whole row group is held.
 
 WORKBOOK_BATCH_CELLS = 1 << 17
@@ -177,6 +196,14 @@ TEXT_BLOCK_BYTES = 1 << 22
 
 MOST_TEXT_WORKERS = 6  # Each holds a few blocks' worth of memory.
 ARROW_PIECE_BYTES = 1 << 18  # Arrow is quickest on pieces that stay in the cache.
+LEAST_ARROW_PIECE_ROWS = 128
+
+# Beyond this, rows are held only while they take less room than a stream's own state.
+HELD_BYTES = 1 << 25
+STREAM_BYTES_PER_SQUARE = 100
+
+SPOOL_SHARE = 0.25  # Of the free space for temporary files.
+GZIP_LEVEL = 4
 
 # With fewer, reading is most of the work, and has the other cores.
 LEAST_THREADED_FEATURES = 200

@@ -81,6 +81,6 @@ def row_blocks(
 
 def subtract_outer(matrix: Array, left: Array, right: Array) -> None:
     """``matrix -= outer(left, right)``, in blocks that stay in the cache."""
-    step = max(1, (1 << 15) // max(len(right), 1))
+    step = max(1, _tuning.OUTER_BLOCK_ELEMENTS // max(len(right), 1))
     for first in range(0, len(left), step):
         matrix[first : first + step] -= left[first : first + step, None] * right

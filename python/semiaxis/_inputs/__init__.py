@@ -3,14 +3,7 @@
 from .arrays import NonFiniteError, as_array
 from .batches import detached, is_batches
 from .data import as_data, dask_collection
-from .frames import (
-    NamedColumns,
-    column_names,
-    feature_labels,
-    is_frame,
-    require_same_labels,
-    require_same_names,
-)
+from .frames import is_frame
 from .matrices import (
     MatrixLike,
     OperatorLike,
@@ -22,6 +15,13 @@ from .matrices import (
     require_finite,
 )
 from .missing import empty_column_error, missing_entries
+from .names import (
+    NamedColumns,
+    column_names,
+    feature_labels,
+    require_same_labels,
+    require_same_names,
+)
 from .operators import LinearMap, is_operator
 from .overlap import overlapped
 from .parameters import BY_CONTRACT, Stopping, as_choice, as_flag, as_integer, as_real, as_stopping

@@ -15,8 +15,8 @@ import numpy as np
 
 from .. import _progress, _tuning
 from .._precision import Array
-from .frames import text_labels
 from .matrices import as_matrix, require_real, require_shape
+from .names import text_labels
 from .sources import BlockTask, Merge, Source, Work, merged
 from .sparse import is_sparse
 

@@ -26,9 +26,13 @@ def as_real(value: object, name: str) -> float:
     """A finite number that is not negative."""
     if isinstance(value, bool) or not isinstance(value, (float, int, numbers.Real)):
         raise ParameterError(f"{name} must be a number; got {value!r}")
-    if not 0 <= float(value) < math.inf:
+    try:
+        number = float(value)
+    except OverflowError:
+        number = math.inf
+    if not 0 <= number < math.inf:
         raise ParameterError(f"{name} must be finite and not negative; got {value}")
-    return float(value)
+    return number
 
 
 def as_flag(value: object, name: str) -> bool:

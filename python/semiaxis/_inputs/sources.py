@@ -12,8 +12,8 @@ from .. import _progress
 from .._backend import Sparse, Weights, config, overrides, require_result_memory
 from .._precision import Array, precision_of
 from .arrays import NonFiniteError
-from .frames import require_same_names, text_labels
 from .matrices import Stored, as_matrix, dense
+from .names import require_same_names, text_labels
 
 type Work[Result] = Callable[[Stored, Array | None], Result]  # Takes a block and its weights.
 type Merge[Result] = Callable[[Result, Result], Result]

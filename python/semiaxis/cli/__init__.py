@@ -12,7 +12,8 @@ from collections.abc import Iterator, Sequence
 from .._text import one_line
 from ._arguments import parsed
 
-FAILED, INTERRUPTED, PIPE_CLOSED, TERMINATED = 1, 130, 141, 143
+FAILED, INTERRUPTED, PIPE_CLOSED = 1, 130, 141
+SIGNALLED = 128  # A shell adds the number of the signal to this.
 EXTRA_MODULES = (
     *("pyarrow", "bs4", "python_calamine", "xlsxwriter"),
     *("matplotlib", "scipy", "tqdm"),
@@ -37,11 +38,12 @@ def _tidy_termination() -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    previous = signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
-    try:
+    with contextlib.ExitStack() as stack:
+        for number in (x for x in signal.Signals if x.name in ("SIGTERM", "SIGHUP")):
+            if signal.getsignal(number) == signal.SIG_DFL:  # nohup has the second ignored.
+                signal.signal(number, lambda number, _: sys.exit(SIGNALLED + number))
+                stack.callback(signal.signal, number, signal.SIG_DFL)
         yield
-    finally:
-        signal.signal(signal.SIGTERM, previous)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,6 +1,5 @@
 """The report's figures, and the sample of rows that they are drawn from."""
 
-import contextlib
 import io
 import warnings
 from collections.abc import Callable
@@ -59,19 +58,15 @@ def _svg(draw: Callable[[Axes], object], height: float) -> bytes:
     return file.getvalue()
 
 
-def _colouring(texts: list[str]) -> Any:
+def _colouring(fit: Fit, texts: list[str]) -> Any:
     """Numbers with many values are a scale, and not groups."""
-    if len(set(texts)) > MOST_GROUPS:
-        with contextlib.suppress(ValueError):
-            return np.array(
-                [float(x.replace(",", ".")) if x not in ("", "NA") else np.nan for x in texts]
-            )
-    return np.array(texts, object)
+    numbers = fit.dataset.spelling.all_values(texts) if len(set(texts)) > MOST_GROUPS else None
+    return np.array(texts, object) if numbers is None else np.array(numbers)
 
 
 def _draw_rows(fit: Fit, model: Any, sample: Sample, ax: Axes) -> None:
     columns = fit.dataset.columns
-    groups = None if columns.color is None else _colouring(sample.labels[columns.color])
+    groups = None if columns.color is None else _colouring(fit, sample.labels[columns.color])
     distinct = [
         texts for _, texts in sorted(sample.labels.items()) if len(set(texts)) == len(texts)
     ]

@@ -16,11 +16,6 @@ from ._rows import Account, usable
 from ._spool import Spool
 from .reading import Batch, Dataset
 
-# Beyond this, rows are held only while they take less room than a stream's own state.
-HELD_BYTES = 1 << 25
-STREAM_BYTES_PER_SQUARE = 100
-
-
 # Without -k, a table with more components than the first keeps the second.
 MOST_BY_DEFAULT, FEWER_BY_DEFAULT = 1000, 50
 
@@ -57,7 +52,7 @@ class Fit:
 
     def _read(self) -> None:
         held: list[Batch] = []
-        room = max(HELD_BYTES, STREAM_BYTES_PER_SQUARE * self.features**2)
+        room = max(_tuning.HELD_BYTES, _tuning.STREAM_BYTES_PER_SQUARE * self.features**2)
         for batch in self.account.kept_of(self.dataset.batches()):
             held.append(batch)
             if isinstance(batch.values, np.ndarray) and not self.fills_gaps:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from typing import IO
 
-from .._replacing import replacing
+from .._replacing import replacing, write_through
 
 
 def _identity(path: str) -> object:
@@ -40,3 +40,6 @@ def drafts(
                     raise ValueError(f"{option} {path} would overwrite {role}; choose another name")
                 files[option] = stack.enter_context(replacing(path))
         yield files
+        for option, file in files.items():
+            if outputs[option] != "-":
+                write_through(file)  # Before any takes its place.

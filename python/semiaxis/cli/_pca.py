@@ -22,7 +22,7 @@ def run(options: argparse.Namespace) -> None:
     scores = importlib.import_module("._scores", __package__) if options.scores else None
     report = importlib.import_module("._report", __package__) if options.report else None
     if scores:
-        scores.writer_for(options.scores)
+        importlib.import_module("._writers", __package__).writer_for(options.scores)
     with (
         drafts(outputs, {"the input": options.file}) as files,
         dataset_of(options) as dataset,

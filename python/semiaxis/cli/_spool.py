@@ -7,9 +7,8 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from typing import IO
 
+from .. import _tuning
 from .reading import Batch
-
-SHARE_OF_FREE_SPACE = 0.25
 
 
 class Spool(contextlib.ExitStack):
@@ -33,7 +32,7 @@ class Spool(contextlib.ExitStack):
     def _write(self, batch: Batch) -> bool:
         """Whether there is room for more."""
         if self._file is None:
-            self._room = SHARE_OF_FREE_SPACE * shutil.disk_usage(tempfile.gettempdir()).free
+            self._room = _tuning.SPOOL_SHARE * shutil.disk_usage(tempfile.gettempdir()).free
             self._file = self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         pickle.dump(batch, self._file, pickle.HIGHEST_PROTOCOL)
         self._file.flush()

@@ -8,8 +8,9 @@ from ..decomposition import load
 from ._outputs import drafts
 from ._rows import Account
 from ._running import dataset_of
-from ._scores import write_scores, writer_for
+from ._scores import write_scores
 from ._summary import paragraphs
+from ._writers import writer_for
 
 
 def run(options: argparse.Namespace) -> None:

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._precision import Array
-
-MOST_NAMED = 5
+from .._text import FEW, first_few
 
 
 def _reached(links: Array, start: Array) -> tuple[Array, int]:
@@ -52,17 +51,17 @@ def _sparse_classes(flows: Any) -> Iterator[Array]:
 
 
 def _listed(items: list[str]) -> str:
-    return ", ".join(items[:MOST_NAMED] + ["..."] * (len(items) > MOST_NAMED))
+    return ", ".join(first_few(items))
 
 
 def closed_class(flows: Any) -> Array:
     """The states of the only one. A sparse matrix must store no zeros."""
     found = _dense_classes(flows) if isinstance(flows, np.ndarray) else _sparse_classes(flows)
-    classes = sorted(itertools.islice(found, MOST_NAMED + 1), key=lambda members: members[0])
+    classes = sorted(itertools.islice(found, FEW + 1), key=lambda members: members[0])
     if len(classes) == 1:
         return classes[0]
-    names = [f"[{_listed([*map(str, members[: MOST_NAMED + 1])])}]" for members in classes]
-    count = f"more than {MOST_NAMED}" if len(classes) > MOST_NAMED else len(classes)
+    names = [f"[{_listed([*map(str, members[: FEW + 1])])}]" for members in classes]
+    count = f"more than {FEW}" if len(classes) > FEW else len(classes)
     raise ValueError(
         f"the chain has {count} closed classes of states, each with a stationary distribution of "
         f"its own: {_listed(names)}. Solve one class, or evolve a start"

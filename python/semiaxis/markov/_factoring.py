@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from .. import _tuning
 from .._precision import Array
 
-MOST_WORK = 2e12  # Of a banded factoring, which a good order beats by far.
 MOST_LEAK = 1e-9
 
 
@@ -21,7 +21,7 @@ def is_narrow(flows: Any) -> bool:
     places = np.argsort(reverse_cuthill_mckee(flows))
     rows, cols = flows.nonzero()
     width = int(np.abs(places[rows] - places[cols]).max(initial=0))
-    return len(places) * width**2 < MOST_WORK and width < len(places) / 8
+    return len(places) * width**2 < _tuning.MOST_BANDED_WORK and width < len(places) / 8
 
 
 def _pinned(flows: Any, exits: Array, state: int) -> tuple[Array, float] | None:

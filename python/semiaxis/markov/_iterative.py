@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import _tuning
 from .._backend import Sparse, Walk, active
 from .._patternless import patternless
 from .._precision import Array
@@ -24,10 +25,7 @@ MOST_DISAGREEMENT = 3e-9
 CHECKING_SHARE = 3e-3
 
 STAY = 0.25  # Ends the cycling of a periodic chain.
-STEPS_BETWEEN_CHECKS = 15
 MOST_POWER_STEPS = 2000
-SLOWING = 3  # The rate so far flatters the rest.
-GMRES_BASIS = 40
 GMRES_RESTARTS = 25
 
 type Solver = Callable[[Any, Array, Array, float], Array | None]
@@ -37,19 +35,19 @@ def by_power(flows: Any, exits: Array, start: Array, goal: float) -> Array | Non
     """None as soon as its rate shows that it would take too long."""
     kernels, threads = active()
     links, vector, previous, stay = Sparse.from_scipy(flows).T, start, math.inf, 0.0
-    for done in range(0, MOST_POWER_STEPS, STEPS_BETWEEN_CHECKS):
+    for done in range(0, MOST_POWER_STEPS, _tuning.CHAIN_STEPS_BETWEEN_CHECKS):
         _, vector, residual, *_ = kernels.power_iteration(
             Walk(links, (1 - stay) / exits, stay),
             vector,
             goal,
-            STEPS_BETWEEN_CHECKS,
+            _tuning.CHAIN_STEPS_BETWEEN_CHECKS,
             False,
             threads,
         )
         if residual <= goal:
             return vector
-        rate = min(residual / previous, 1) ** (1 / STEPS_BETWEEN_CHECKS)
-        if not residual * rate ** ((MOST_POWER_STEPS - done) / SLOWING) <= goal:
+        rate = min(residual / previous, 1) ** (1 / _tuning.CHAIN_STEPS_BETWEEN_CHECKS)
+        if not residual * rate ** ((MOST_POWER_STEPS - done) / _tuning.CHAIN_SLOWING) <= goal:
             if stay:
                 break
             stay, residual = STAY, math.inf
@@ -75,7 +73,7 @@ def by_gmres(flows: Any, exits: Array, start: Array, goal: float) -> Array | Non
         mean,
         start / start.sum(),
         rtol=min(goal, RESIDUAL) / 10,
-        restart=GMRES_BASIS,
+        restart=_tuning.GMRES_BASIS,
         maxiter=GMRES_RESTARTS,
     )
     return None if failed else np.maximum(vector, 0)

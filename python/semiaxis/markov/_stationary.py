@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import _tuning
 from .._backend import Sparse, kernels
 from .._errors import ConvergenceError
 from .._inputs import MatrixLike, dense
@@ -17,18 +18,18 @@ from ._reduction import Reduction, off_diagonal
 
 ALWAYS_DENSE = 400  # States.
 MOST_DENSE = 20_000
-THIN = 2.5  # With no more links for each state, a chain is nearly a line or a tree.
 
-# Elimination goes on while it has at most so many times the entries, or as a last resort so many.
-CHEAP_FILL = 2
-MOST_ENTRIES = 3e7
+MOST_ENTRIES = 3e7  # Of an elimination that is the last resort.
 
 
 def _of_one_class(flows: Any) -> Array:
-    reduction, narrow = Reduction(flows), flows.nnz > THIN * flows.shape[0] and is_narrow(flows)
+    reduction, narrow = (
+        Reduction(flows),
+        flows.nnz > _tuning.THIN_CHAIN_LINKS * flows.shape[0] and is_narrow(flows),
+    )
     if narrow and (found := factored(flows)) is not None:
         return found
-    if narrow or not reduction.shrink(CHEAP_FILL * flows.nnz):
+    if narrow or not reduction.shrink(_tuning.CHEAP_FILL * flows.nnz):
         if not narrow and (found := iterated(flows, by_gmres)) is not None:
             return found
         reduction.shrink(MOST_ENTRIES)

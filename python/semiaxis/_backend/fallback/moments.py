@@ -35,7 +35,7 @@ def _guess_means(data: Array, unit: Array | float, weights: Array | None) -> Arr
     """Means of evenly spaced rows, exact for a constant column."""
     if weights is not None:
         return np.asarray(data[np.argmax(weights)], dtype=np.float64) * unit
-    most_rows = min(256, 1 + _tuning.BLOCK_ELEMENTS // data.shape[1])
+    most_rows = min(_tuning.SHIFT_SAMPLE_ROWS, 1 + _tuning.BLOCK_ELEMENTS // data.shape[1])
     sample = data[:: 1 + len(data) // most_rows].astype(np.float64) * unit
     return np.asarray(sample[0] + (sample - sample[0]).mean(axis=0))
 

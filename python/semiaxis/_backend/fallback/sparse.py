@@ -14,7 +14,10 @@ from ..forms import Sparse
 def _bands(matrix: Sparse) -> Iterator[tuple[slice, slice, Any]]:
     """Bands of whole lines in float64, with their rows and columns. SciPy would convert it all."""
     starts, everything = matrix.starts, slice(None)
-    step = max(_tuning.SPARSE_BAND_ENTRIES, 8 * matrix.shape[matrix.by_rows])
+    step = max(
+        _tuning.SPARSE_BAND_ENTRIES,
+        _tuning.LEAST_BAND_ENTRIES_PER_PLACE * matrix.shape[matrix.by_rows],
+    )
     cuts = np.searchsorted(starts, np.arange(step, starts[-1], step))
     bounds = np.unique([0, *cuts, len(starts) - 1]).tolist()
     for first, last in pairwise(bounds):

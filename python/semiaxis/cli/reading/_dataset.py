@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._precision import Array
+from ._numbers import Spelling
 
 
 class Wishes(NamedTuple):
@@ -68,6 +69,7 @@ class Dataset:
 
     def __init__(self) -> None:
         self.notes: dict[str, str] = {}  # What was assumed or skipped, by topic.
+        self.spelling = Spelling()
 
     def batches(self) -> Iterator[Batch]:
         raise NotImplementedError
@@ -93,6 +95,11 @@ class Dataset:
         return Batch(values, labels, rows, gaps)
 
 
+def damage_error(kind: str, error: Exception) -> ValueError:
+    cause = str(error).partition("\n")[0]
+    return ValueError(f"it is damaged or cut short, and is not valid {kind}: {cause}")
+
+
 @contextlib.contextmanager
 def as_damage(kind: str) -> Iterator[None]:
     """A library can fail in any way on damaged bytes."""
@@ -101,5 +108,4 @@ def as_damage(kind: str) -> Iterator[None]:
     except MemoryError, ImportError:
         raise
     except Exception as error:
-        cause = str(error).partition("\n")[0]
-        raise ValueError(f"it is damaged or cut short, and is not valid {kind}: {cause}") from error
+        raise damage_error(kind, error) from error

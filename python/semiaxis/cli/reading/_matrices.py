@@ -61,7 +61,8 @@ class Matrix(Dataset):
         whole, is_dense = self._whole, isinstance(self._whole, np.ndarray)
         count, entries = whole.shape[0], whole.size
         step = max(
-            _tuning.BATCH_CELLS * count // max(entries, 64 * count), _tuning.LEAST_BATCH_ROWS
+            _tuning.BATCH_CELLS * count // max(entries, _tuning.LEAST_ROW_CELLS * count),
+            _tuning.LEAST_BATCH_ROWS,
         )
         if bar := _progress.current.bar:
             bar.begin_pass(count, "rows")

@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
+from ..._precision import Array
+
 type Cell = str | float
 type Kind = Literal["empty", "number", "text"]
 
@@ -19,6 +21,7 @@ CURRENCIES = "$€£¥₹"
 
 # A column with a unit of letters, and no more values than this, names groups such as doses.
 MOST_LEVELS = 6
+UNIT_CELLS = 1000
 
 _FORM = re.compile(
     rf"(?P<sign>[-+(]?) ?(?P<before>[{CURRENCIES}]?) ?(?P<inner>[-(]?)"
@@ -53,6 +56,12 @@ class Written(NamedTuple):
         """The decimal marks under which it is a number."""
         return [mark for mark in MARKS if _DIGITS[mark][True].fullmatch(self.digits)]
 
+    def value(self, mark: str) -> float:
+        plain = re.sub(f"[^0-9{mark}]", "", self.digits).replace(",", ".")
+        value = float(plain + (self.power or "e-2" * (self.unit == "%")))
+        value /= 100 if self.power and self.unit == "%" else 1
+        return -value if self.is_negative else value
+
 
 def written(text: str) -> Written | None:
     if not text.isascii():
@@ -70,7 +79,6 @@ class Spelling:
     def __init__(self, more_empty: Sequence[str] | None = None) -> None:
         self.more_empty = tuple(more_empty or ())
         self._empty = {word.strip().casefold() for word in (*EMPTY, *self.more_empty)}
-        self.sentinels = [float(x) for x in self.more_empty if re.fullmatch(r"-?\d+(\.\d*)?", x)]
         self.mark, self.has_thousands = ".", False
 
     def kind(self, cell: Cell, unit: str = "") -> Kind:
@@ -116,12 +124,17 @@ class Spelling:
         if parts is None or not pattern.fullmatch(parts.digits):
             raise ValueError(cell)
         is_doubted = doubts_thousands and self._other in parts.digits and len(parts.marks()) > 1
-        if is_doubted or (parts.unit != unit and parts.digits != "0"):
+        is_bare_zero = parts.digits == "0" and not parts.unit
+        if is_doubted or not (parts.unit == unit or is_bare_zero):
             raise ValueError(cell)
-        plain = re.sub(f"[^0-9{self.mark}]", "", parts.digits).replace(",", ".")
-        value = float(plain + (parts.power or "e-2" * (unit == "%")))
-        value /= 100 if parts.power and unit == "%" else 1
-        return -value if parts.is_negative else value
+        return parts.value(self.mark)
+
+    def blank_sentinels(self, values: Array) -> None:
+        """A number that stands for an empty cell does so however it is written."""
+        for parts in filter(None, map(written, self.more_empty)):
+            if (marks := parts.marks()) and not parts.unit:
+                mark = self.mark if self.mark in marks else marks[0]
+                values[values == parts.value(mark)] = math.nan
 
     def plain_values(self, cells: Sequence[Cell]) -> list[float] | None:
         """The same as `value` with no unit, and much quicker, if every cell is a plain number."""
@@ -133,6 +146,14 @@ class Spelling:
                 cells = [str(cell).replace(",", ".") for cell in cells]
             return [*map(float, cells)]
         except TypeError, ValueError:
+            return None
+
+    def all_values(self, cells: Sequence[Cell]) -> list[float] | None:
+        """None unless each cell is empty, or a number in the unit of the first ones."""
+        unit = unit_of(cells[:UNIT_CELLS])
+        try:
+            return self.plain_values(cells) or [self.value(cell, unit) for cell in cells]
+        except ValueError:
             return None
 
 

@@ -19,7 +19,6 @@ SIGNATURES = {
     b"\x93NUMPY": "npy",
     b"%%MatrixMarket": "mtx",
 }
-COPY_BYTES = 1 << 20
 
 # The reading options that mean something for each kind.
 OPTIONS = {
@@ -32,7 +31,7 @@ OPTIONS = {
 def _copied(stream: Any, stack: contextlib.ExitStack) -> str:
     folder = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
     with open(os.path.join(folder, "input"), "wb") as copy:
-        shutil.copyfileobj(stream, copy, COPY_BYTES)
+        shutil.copyfileobj(stream, copy)
     return copy.name
 
 

@@ -58,15 +58,15 @@ class Parquet(CellDataset):
         if head is None or not len(head):
             raise ValueError("it has no rows")
         cells = [*map(_cells, head.columns)]
-        for j, column in enumerate(head.columns):
-            if _is_list(column) and schema.names[j] not in (wishes.labels or ()):
+        labels = [*(wishes.labels or ()), *(name for name in index if name in schema.names)]
+        self.wishes = wishes._replace(labels=labels)
+        self.settle(schema.names, cells, ".")
+        for j, column in enumerate(() if wishes.columns else head.columns):
+            if _is_list(column) and j not in self.columns.asked:
                 raise ValueError(
                     f"column {schema.names[j]!r} holds a list in each row; give each entry a "
                     "column of its own, or make it a label with --labels"
                 )
-        labels = [*(wishes.labels or ()), *(name for name in index if name in schema.names)]
-        self.wishes = wishes._replace(labels=labels)
-        self.settle(schema.names, cells, ".")
 
     def _opened(self) -> Any:
         return pyarrow.parquet.ParquetFile(

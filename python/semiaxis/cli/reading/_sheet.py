@@ -13,7 +13,7 @@ from ._layout import Row, find_layout
 from ._numbers import Cell, as_text, is_blank
 from ._totals import Totals
 
-_FOOTNOTE = re.compile(r"(?i)(sources?|notes?|quelle|fuente|fonte) ?:|\* ")
+FOOTNOTE = r"(?i:(sources?|notes?|quelle|fuente|fonte) ?:|\* )"
 # Neither a number such as "#1", nor a spreadsheet's error such as "#N/A" or "#REF!".
 _COMMENTED = re.compile(r"#(?!\d|[A-Z/0]+[!?]?$)")
 
@@ -60,7 +60,7 @@ class Sheet(CellDataset):
         first = cells[0] if cells and isinstance(cells[0], str) else ""
         if first.startswith("#") and len(cells) != self.layout.width:
             return True
-        return bool(_FOOTNOTE.match(first)) and all(
+        return bool(re.match(FOOTNOTE, first)) and all(
             self.spelling.kind(cell) != "number" for cell in cells
         )
 
@@ -96,8 +96,7 @@ class Sheet(CellDataset):
             kept.append(cells if len(cells) == layout.width else self._fitted(number, cells))
         table = [*zip(*kept, strict=True)] or [()] * layout.width
         values = np.array([self.numbers(j, table[j], numbers) for j in columns.variables]).T
-        if self.spelling.sentinels:
-            values[np.isin(values, self.spelling.sentinels)] = np.nan
+        self.spelling.blank_sentinels(values)
         for j in self.watched:
             self.watch(j, table[j], numbers, 1)
         labels = [[*map(as_text, table[j])] for j in columns.labels]

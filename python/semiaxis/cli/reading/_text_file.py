@@ -13,6 +13,7 @@ import numpy as np
 from bs4.dammit import UnicodeDammit
 
 from ... import _progress, _tuning
+from ._dataset import damage_error
 
 # Tried in order, if there is no byte-order mark. A few names cannot tell other code pages apart.
 ENCODINGS = ["utf-8", "cp1252", "latin-1"]
@@ -59,9 +60,7 @@ class TextFile:
         try:
             return read()
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise ValueError(
-                f"it is damaged or cut short, and is not valid gzip: {error}"
-            ) from None
+            raise damage_error("gzip", error) from None
         except UnicodeError as error:
             raise self.encoding_error(error, "it") from None
 

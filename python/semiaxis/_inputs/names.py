@@ -1,0 +1,86 @@
+"""The names of a data frame's columns, and the checks that they match."""
+
+from typing import Any
+
+import numpy as np
+
+from .._precision import Array
+from .._text import first_few
+from .arrays import NonFiniteError
+from .frames import is_frame, labels_of
+
+
+def text_labels(frame: Any) -> Array:
+    return np.array([str(label) for label in labels_of(frame)], object)
+
+
+def column_names(data: Any) -> Array | None:
+    """As scikit-learn keeps them: an array of objects, and only if all are text."""
+    if not is_frame(data):
+        return None
+    labels = labels_of(data)
+    is_text = set(map(type, labels)) == {str}  # Quicker than a loop, on a wide frame.
+    others = [] if is_text else [label for label in labels if not isinstance(label, str)]
+    if len(others) == len(labels):
+        return None
+    if others:
+        raise TypeError(
+            f"column names must all be text, or none of them; got {others[0]!r} among text. "
+            "Use X.columns = X.columns.astype(str)"
+        )
+    return np.array(labels, dtype=object)
+
+
+def _listed(heading: str, names: set[str]) -> str:
+    shown = first_few(sorted(names))
+    return "".join([heading, *(f"\n- {name}" for name in shown), "\n"]) if names else ""
+
+
+def require_same_names(
+    known: Array, given: Array, whose: str = "that were passed during fit"
+) -> None:
+    """The fixed phrases are those that scikit-learn's checks look for."""
+    if np.array_equal(known, given):
+        return
+    cause = _listed("Feature names unseen at fit time:", set(given) - set(known))
+    cause += _listed("Feature names seen at fit time, yet now missing:", set(known) - set(given))
+    if not cause and len(known) != len(given):
+        cause = f"A name is repeated: there are {len(given)} columns, not {len(known)}."
+    elif not cause:
+        first = int(np.argmax(known != given))
+        cause = (
+            "Feature names must be in the same order as they were in fit.\n"
+            f"Column {first} is {given[first]!r}, but was {known[first]!r}."
+        )
+    raise ValueError(f"The feature names should match those {whose}.\n{cause}")
+
+
+def feature_labels(data: Any) -> Array | None:
+    """As `column_names`, and also those of one row, as a pandas series holds it."""
+    if type(data) is np.ndarray:
+        return None
+    if is_frame(data) or not hasattr(type(data), "iloc"):
+        return column_names(data)
+    return column_names(data.to_frame().T)
+
+
+def require_same_labels(*labelled: Any) -> Array | None:
+    """The `feature_labels` of those that have any."""
+    found = [names for names in map(feature_labels, labelled) if names is not None]
+    for names in found[1:]:
+        require_same_names(found[0], names, "of the other arguments")
+    return found[0] if found else None
+
+
+class NamedColumns:
+    """A context in which an error about a value of a data frame gets the name of its column."""
+
+    def __init__(self, data: object) -> None:
+        self._data = data
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, NonFiniteError) and is_frame(self._data) and len(error.index) == 2:
+            error.args = (f"{error} ({labels_of(self._data)[error.index[1]]!r})",)
