@@ -256,3 +256,8 @@ class TestMoments:
             moments.merge(sx.Moments().update(batch, batch_weights))
         assert moments.count == weights.sum()
         assert_covariance(moments.covariance(), np.repeat(X, weights, axis=0))
+
+
+@pytest.mark.parametrize(("dtype", "size"), [("float32", 1e20), ("float64", 1e160)])
+def test_a_variance_that_is_out_of_range_is_infinite_without_a_warning(dtype, size):
+    assert sx.covariance(np.array([[0], [size]], dtype)).tolist() == [[np.inf]]

@@ -181,3 +181,9 @@ def test_labelled_arguments_must_be_in_one_order():
     ):
         with pytest.raises(ValueError, match="same order"):
             call()
+
+
+@pytest.mark.parametrize("function", [project, coordinates])
+def test_a_projection_names_the_column_of_a_bad_value(function):
+    with pytest.raises(ValueError, match="'depth'"):
+        function(pd.DataFrame({"width": [1.0, 2], "depth": [3, np.nan]}), [[1, 1]])

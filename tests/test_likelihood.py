@@ -162,3 +162,13 @@ def test_the_covariance_and_the_precision_are_exactly_symmetric(dtype):
     pca = sx.PCA(101).fit(gaussian(500, 203).astype(dtype))
     for matrix in pca.get_covariance(), pca.get_precision():
         assert (matrix == matrix.T).all()
+
+
+@pytest.mark.parametrize("value", [-1.0, np.nan, np.inf])
+@pytest.mark.parametrize("name", ["explained_variance_", "noise_variance_", "scale_"])
+def test_an_edit_to_an_impossible_spread_is_named(name, value):
+    X = gaussian(100, 4)
+    pca = sx.PCA(2, scale=True).fit(X)
+    setattr(pca, name, getattr(pca, name) * value)
+    with pytest.raises(ValueError, match=f"{name} must be finite and not negative"):
+        pca.score_samples(X)

@@ -160,3 +160,16 @@ def test_pinv_at_the_ends_of_the_range(unit):
         stack = pinv([A * size, A, 0 * A])
         assert_allclose(stack[0] * size, A.conj().T / 4, rtol=1e-12)
         assert_allclose(stack[1:], [A.conj().T / 4, 0 * A.T], rtol=1e-14)
+
+
+@pytest.mark.parametrize("size", [2, 40])
+def test_long_doubles_give_float64(size):
+    A = np.eye(size, dtype=np.longdouble) * 2
+    U, P = polar(A)
+    assert U.dtype == P.dtype == pinv(A).dtype == np.float64
+    assert_allclose(U @ P, A.astype(float), atol=1e-14)
+
+
+def test_a_cutoff_beyond_the_floats_is_named():
+    with pytest.raises(ValueError, match="cut-off must be finite"):
+        pinv(np.eye(2), 10**400)

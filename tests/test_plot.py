@@ -280,3 +280,10 @@ def test_pictures_are_the_directions_and_their_sums():
 def test_a_mistake_gets_its_cause(draw, cause):
     with pytest.raises((TypeError, ValueError), match=cause):
         draw()
+
+
+def test_a_scree_claims_no_count_that_the_model_does_not_know():
+    model = sx.TruncatedSVD(2).fit(np.random.default_rng(0).standard_normal((5, 8)))
+    labels = plot.scree(model, ax=axes()).get_legend_handles_labels()[1]
+    assert f"The others: {1 - model.explained_variance_ratio_.sum():.1%} in all" in labels
+    assert not any(label.startswith("Mean") for label in labels)

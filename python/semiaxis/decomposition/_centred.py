@@ -49,8 +49,9 @@ class Centred(Transformer):
         exact, scale = state.get("_exact", UNKNOWN).beside(mean), state.get("scale_")
         spreads = exact.spreads[: len(components)]
         if with_spreads:
-            spreads = unrounded(self.explained_variance_[: len(components)], spreads, 2)
-        scale = None if scale is None else unrounded(scale, exact.scale)
+            variances = self.explained_variance_[: len(components)]
+            spreads = unrounded(variances, spreads, "explained_variance_")
+        scale = None if scale is None else unrounded(scale, exact.scale, "scale_")
         return Axes(components, mean, scale, spreads, exact)
 
     def transform(self, X: MatrixLike, *, out: Any = None) -> Any:
@@ -102,7 +103,7 @@ class Centred(Transformer):
         return smaller
 
     def _noise(self, axes: Axes) -> float:
-        return float(unrounded(self.noise_variance_, axes.exact.noise, 2))
+        return float(unrounded(self.noise_variance_, axes.exact.noise, "noise_variance_"))
 
     def _gaussian(self) -> Gaussian:
         axes = self._axes()

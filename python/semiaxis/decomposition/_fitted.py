@@ -49,20 +49,21 @@ class Exact(NamedTuple):
 UNKNOWN = Exact(b"", np.empty(0), np.empty(0), None, np.empty(0), 0.0, math.inf, False)
 
 
-def unrounded(public: Any, exact: Any, power: int = 1) -> Array:
-    """The ``power``-th root of an attribute, in float64, even if the attribute is out of range."""
-    public = np.asarray(public)
-    roots = np.asarray(np.asarray(public, np.float64) ** (1 / power))
-    limits = np.finfo(np.result_type(public, np.float32))
-    if (
-        np.shape(exact) != public.shape
-        or limits.tiny <= public.min(initial=1) <= public.max(initial=1) <= limits.max
-    ):
-        return roots
+def unrounded(public: Any, exact: Any, name: str) -> Array:
+    """An attribute in the unit of the data and in float64, even if it is itself out of range."""
+    public, power = np.asarray(public), POWERS.get(name, 1)
+    limits, wide = np.finfo(np.result_type(public, np.float32)), np.asarray(public, np.float64)
+    if limits.tiny <= public.min(initial=1) <= public.max(initial=1) <= limits.max:
+        return np.asarray(wide ** (1 / power))
     with np.errstate(over="ignore", under="ignore", invalid="ignore"):
-        rounded = np.power(exact, power).astype(limits.dtype)
-        is_unedited = (rounded == public) | (abs(rounded - public) <= limits.smallest_subnormal)
-    return np.where(is_unedited, exact, roots)
+        roots = np.asarray(wide ** (1 / power))
+        if np.shape(exact) == public.shape:
+            rounded = np.power(exact, power).astype(limits.dtype)
+            is_unedited = (rounded == public) | (abs(rounded - public) <= limits.smallest_subnormal)
+            roots = np.where(is_unedited, exact, roots)
+    if not 0 <= roots.min() <= roots.max() < math.inf:
+        raise ValueError(f"the model's {name} must be finite and not negative; got {public}")
+    return roots
 
 
 def laid_out(components: Array) -> Array:

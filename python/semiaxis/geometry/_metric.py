@@ -12,7 +12,7 @@ from ..decomposition import PCA
 from ..decomposition._projection import standardized
 from ..linalg._split import Split
 from ..linalg._symmetric import direct_pairs
-from ._points import as_points, as_square, as_vector
+from ._points import as_points, as_square, as_vector, require_features
 
 # The error of a covariance matrix that was computed, in eps times its Frobenius norm.
 COVARIANCE_ROUNDING = 16
@@ -92,10 +92,7 @@ class Metric(NamedTuple):
 
     def squared_distances(self, points: Stored) -> Array:
         """Infinite off the plane."""
-        if points.shape[1] != len(self.mean):
-            raise ValueError(
-                f"X must have {len(self.mean)} features in each row; got {points.shape[1]}"
-            )
+        require_features(points, len(self.mean))
         scale, back, thickness = self.deviations, None, 0.0
         if self.is_flat:
             eps = (SINGLE if self.single or precision_of(points).single else DOUBLE).eps

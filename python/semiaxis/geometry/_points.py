@@ -16,6 +16,11 @@ def as_points(X: Any, name: str = "X") -> tuple[Stored, bool]:
     return as_matrix(X, name), False
 
 
+def require_features(points: Stored, features: int) -> None:
+    if points.shape[1] != features:
+        raise ValueError(f"X must have {features} features in each row; got {points.shape[1]}")
+
+
 def as_vector(data: Any, name: str, size: int) -> Array:
     vector = as_array(data, name)
     if vector.shape not in ((size,), (1, size), (size, 1)) and (vector.size, size) != (1, 1):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._backend import Operand
-from .._inputs import MatrixLike, Stored, dense, require_finite, require_same_labels
+from .._inputs import MatrixLike, NamedColumns, Stored, dense, require_finite, require_same_labels
 from .._precision import Array, precision_of
 from ..decomposition._projection import product
 from ..linalg import truncated_svd
@@ -59,7 +59,8 @@ def coordinates(X: MatrixLike, basis: ArrayLike) -> Array:
     points, is_one = as_points(X)
     rows, sizes, floor = _vectors_for(X, points, basis)
     # In float64, since large coordinates may cancel.
-    result = product(Operand(points), pinv(rows, floor) / sizes, False)
+    with NamedColumns(X):
+        result = product(Operand(points), pinv(rows, floor) / sizes, False)
     result = result.astype(precision_of(points).dtype, copy=False)
     return result[0] if is_one else result
 
@@ -82,5 +83,7 @@ def project(X: MatrixLike, basis: ArrayLike) -> Array:
     points, is_one = as_points(X)
     rows, _, floor = _vectors_for(X, points, basis)
     axes = _span(rows, floor)
-    result = product(Operand(product(Operand(points), axes.T, True)), axes, True)
+    with NamedColumns(X):
+        scores = product(Operand(points), axes.T, True)
+    result = product(Operand(scores), axes, True)
     return result[0] if is_one else result

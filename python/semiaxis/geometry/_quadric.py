@@ -14,7 +14,7 @@ from .._inputs import MatrixLike, as_real, dense, require_finite
 from .._precision import Array, precision_of
 from ..linalg import eigh
 from ..linalg._products import orthonormal_basis, times
-from ._points import as_points, as_square, as_vector, proper
+from ._points import as_points, as_square, as_vector, proper, require_features
 
 ROUNDING = 32  # In eps, for coefficients that were themselves computed.
 BALANCING_STEPS = 12
@@ -194,10 +194,7 @@ class Quadric:
         """``x'Ax + 2b'x + c`` for each row, or for one point."""
         given, is_one = as_points(X)
         points = dense(given)
-        if points.shape[1] != len(self.A):
-            raise ValueError(
-                f"X must have {len(self.A)} features in each row; got {points.shape[1]}"
-            )
+        require_features(points, len(self.A))
         require_finite(points, "X")
         values = np.einsum("ij,ij->i", times(points, self.A) + 2 * self.b, points) + self.c
         values = values.astype(precision_of(points).dtype, copy=False)

@@ -36,9 +36,10 @@ def _covariance_of(
     scatter: Scatter, ddof: float, precision: Precision, out: Array | None = None
 ) -> Array:
     matrix = np.divide(scatter.products, scatter.divisor(ddof), out=out)
-    if scatter.exponents is not None:
-        np.ldexp(matrix, scatter.exponents[:, None] + scatter.exponents, out=matrix)
-    return matrix.astype(precision.dtype, copy=False)
+    with np.errstate(over="ignore"):
+        if scatter.exponents is not None:
+            np.ldexp(matrix, scatter.exponents[:, None] + scatter.exponents, out=matrix)
+        return matrix.astype(precision.dtype, copy=False)
 
 
 def covariance(X: MatrixLike, *, ddof: float = 1, weights: ArrayLike | None = None) -> Array:

@@ -47,10 +47,11 @@ def _lapack_svd(A: Array) -> tuple[Array, Array, Array]:
 
 
 def _rounded(result: Array, precision: Precision) -> Array:
-    if not precision.single:
+    real, imaginary = ("f", "F") if precision.single else ("d", "D")
+    if result.dtype.char in (real, imaginary):
         return result
     with np.errstate(over="ignore"):
-        return result.astype("F" if result.dtype.kind == "c" else "f")
+        return result.astype(imaginary if result.dtype.kind == "c" else real)
 
 
 def _adjoint(A: Array) -> Array:

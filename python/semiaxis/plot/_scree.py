@@ -70,7 +70,7 @@ def scree(
     model : fitted PCA, IncrementalPCA or TruncatedSVD
     X : matrix, optional
         The data of the fit. With it, the components that follow the model's are drawn too. Without
-        it, only their mean share is known.
+        it, only their mean share is known, or for `TruncatedSVD` their total.
     keep : int or float, optional
         The count to mark, or a share of the variance to exceed. By default, the model's count.
     log : bool
@@ -94,7 +94,9 @@ def scree(
     _draw_shares(ax, shares[:kept], 0, BLUE, "Kept")
     _draw_shares(ax, shares[kept:], kept, GREY, "Left out")
     last, unseen, rest = len(shares) + 0.5, max(rank - len(shares), 0), 1 - shares.sum()
-    if unseen and rest > 1e-6:
+    if samples == np.inf and rest > 1e-6:  # It may have had fewer rows than columns.
+        ax.plot([], [], " ", label=f"The others: {percent(rest)} in all")
+    elif unseen and rest > 1e-6:
         end = last + min(unseen, max(len(shares) / 5, 1))
         label = f"Mean of the other {unseen:,}" if unseen > 1 else "The last"
         ax.plot([last, end], [rest / unseen] * 2, color=GREY, linewidth=2.5, label=label)

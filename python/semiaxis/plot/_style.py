@@ -5,7 +5,6 @@ from typing import Any
 
 from matplotlib import rcParams
 from matplotlib.axes import Axes
-from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 
 from .._precision import Array
@@ -16,7 +15,7 @@ MORE_COLOURS = (
     *("#3F90DA", "#FFA90E", "#BD1F01", "#94A4A2", "#832DB6"),
     *("#A96B59", "#E76300", "#B9AC70", "#717581", "#92DADD"),
 )
-BLUE, ORANGE, GREEN, PURPLE, SKY, RED, _ = COLOURS
+BLUE, ORANGE, GREEN, _, SKY, RED, _ = COLOURS
 GREY, FAINT = "#8A8A8A", "#DADADA"
 
 # For users' text, in which a dollar sign is a dollar sign.
@@ -67,13 +66,12 @@ def equal_scales(ax: Axes) -> None:
     ax.set_aspect("equal", adjustable="box" if is_shared else "datalim")
 
 
-def add_legend(ax: Axes, handles: Sequence[Any], labels: Sequence[str], **style: Any) -> Legend:
+def add_legend(ax: Axes, handles: Sequence[Any], labels: Sequence[str], **style: Any) -> None:
     """The labels are set afterwards, since Matplotlib hides one that starts with an underscore."""
     legend = ax.legend(handles, [""] * len(handles), fontsize="small", **beside(ax), **style)
     for text, label in zip(legend.get_texts(), labels, strict=True):
         text.set(text=label, **VERBATIM)
     legend.get_title().set(**VERBATIM)
-    return legend
 
 
 def draw_arrows(ax: Axes, tips: Array, colour: str, width: float) -> Line2D:
