@@ -382,7 +382,12 @@ def test_published_results(data_dir, tmp_path, name, delimiter):
 
 @pytest.mark.parametrize(
     ("cell", "delimiter", "na"),
-    [("-1.00E+30", ",", "-1e30"), ("9.9e37", ",", "9.9E+37"), ("-9,90", ";", '"-9,9"')],
+    [
+        ("-1.00E+30", ",", "-1e30"),
+        ("9.9e37", ",", "9.9E+37"),
+        ("-9,90", ";", '"-9,9"'),
+        ("-9,999", ";", "-9.999"),
+    ],
 )
 def test_a_number_that_stands_for_a_gap_may_be_written_another_way(tmp_path, cell, delimiter, na):
     rows = lines(delimiter, repr if delimiter == "," else with_comma)

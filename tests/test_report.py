@@ -93,14 +93,15 @@ def test_a_browser_draws_it_with_no_complaint(tmp_path):
     assert (pixels == (0x00, 0x72, 0xB2)).all(axis=2).sum() > 20_000  # The bars of the scree.
 
 
-@pytest.mark.parametrize("spell", ["{:,}".format, "${}".format], ids=["thousands", "currency"])
-def test_colours_are_the_numbers_that_the_file_means(tmp_path, monkeypatch, spell):
+@pytest.mark.parametrize(("spell", "digits"), [("{:,}", 2), ("${}", 2), ("{},0", None)])
+def test_colours_are_the_numbers_that_the_file_means(tmp_path, monkeypatch, spell, digits):
     from semiaxis import plot
 
     drawn, biplot = [], plot.biplot
     monkeypatch.setattr(plot, "biplot", lambda *x, **y: drawn.append(x[2]) or biplot(*x, **y))
     prices = [999 + 700 * i for i in range(len(VALUES) - 1)]
-    cells = ["price", *map(spell, prices), "N/A"]
-    path = saved(tmp_path, [f'{row},"{cell}"' for row, cell in zip(lines(), cells, strict=True)])
+    cells = ["price", *map(spell.format, prices), "N/A"]
+    rows = lines(spell=lambda value: str(round(value, digits)))
+    path = saved(tmp_path, [f'{row},"{cell}"' for row, cell in zip(rows, cells, strict=True)])
     succeeded("pca", path, "--color", "price", "--report", tmp_path / "report.html")
     np.testing.assert_array_equal(drawn[0], [*prices, np.nan])

@@ -49,12 +49,3 @@ def filled_places(column: Any) -> Array:
 
     lengths = pyarrow.compute.binary_length(column)
     return np.flatnonzero(numeric_columns(pyarrow.table([lengths], ["length"])) > 0)
-
-
-def places_starting_with(cells: Any, prefix: str) -> list[int]:
-    if isinstance(cells, list):
-        return [place for place, cell in enumerate(cells) if cell.startswith(prefix)]
-    import pyarrow.compute
-
-    starts = pyarrow.compute.starts_with(cells, prefix).combine_chunks()
-    return list(pyarrow.compute.indices_nonzero(starts).to_pylist())

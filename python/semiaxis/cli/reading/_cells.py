@@ -1,16 +1,17 @@
 """Columns of cells, which may be text, as numbers: CSV, workbooks and Parquet all have them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..._precision import Array
 from ..._text import listed
 from ._arrow import filled_places
-from ._dataset import Dataset, Wishes
+from ._dataset import Batch, Dataset, Wishes
 from ._layout import sample_of
 from ._numbers import Cell, Kind, Spelling, as_text, is_blank, unit_of, written
 from ._roles import assign_roles, find_counters
+from ._totals import Totals
 
 WATCHED_CELLS = 64  # Of each batch that Arrow has read.
 
@@ -53,6 +54,14 @@ class CellDataset(Dataset):
             f"{columns.names[j]} ({x})" for j in columns.variables if (x := self.units[j])
         ]:
             self.notes["units"] = f"Read without their unit, with 1% as 0.01: {listed(units)}."
+
+    def _read(self) -> Iterator[Batch]:
+        raise NotImplementedError
+
+    def batches(self) -> Iterator[Batch]:
+        batches, totals = self._read(), Totals(self.notes, not self.wishes.skip_rows)
+        yield from batches if self.wishes.keeps_every_row else totals.removed_from(batches)
+        self.check_watched()
 
     @property
     def watched(self) -> list[int]:

@@ -25,6 +25,10 @@ class Wishes(NamedTuple):
     sheet: str | None = None
     known: Sequence[str] | None = None  # The variables of a model.
 
+    @property
+    def keeps_every_row(self) -> bool:
+        return self.skip_rows is not None and not self.skip_rows
+
     def skips(self, rows: range) -> bool:
         return any(rows.start < x.stop and x.start < rows.stop for x in self.skip_rows or ())
 
@@ -39,10 +43,21 @@ class Batch(NamedTuple):
         cell = self.labels[column][index]
         return (cell if isinstance(cell, str) else cell.as_py() or "").strip()
 
+    def _texts(self) -> list[list[str]]:
+        columns = (x if isinstance(x, list) else x.to_pylist() for x in self.labels)
+        return [[cell or "" for cell in cells] for cells in columns]
+
     def without(self, index: int) -> Batch:
-        labels = [cells if isinstance(cells, list) else cells.to_pylist() for cells in self.labels]
         values, rows, gaps = (np.delete(x, index, 0) for x in (self.values, self.rows, self.gaps))
-        return Batch(values, [x[:index] + x[index + 1 :] for x in labels], rows, gaps)
+        return Batch(values, [x[:index] + x[index + 1 :] for x in self._texts()], rows, gaps)
+
+    def followed_by(self, other: Batch) -> Batch:
+        return Batch(
+            np.concatenate([self.values, other.values]),
+            [x + y for x, y in zip(self._texts(), other._texts(), strict=True)],
+            np.concatenate([self.rows, other.rows]),
+            np.concatenate([self.gaps, other.gaps]),
+        )
 
 
 class Columns(NamedTuple):

@@ -81,6 +81,11 @@ class Delimited(Sheet):
         """None unless each line is a row of the table, with numbers where they belong."""
         import pyarrow.csv as arrow_csv  # A short file does without.
 
+        if self.doubts_hashes and b"#" in block:
+            hashed = rf'\n[" \t]*(#[^{re.escape(self._delimiter)}"\r\n]*)'.encode()
+            firsts = re.findall(hashed, b"\n" + block)
+            if any(self.is_commented(x.decode(errors="replace").strip()) for x in firsts):
+                return None
         variables, width = [*map(str, self.columns.variables)], self.layout.width
         types = dict.fromkeys(map(str, texts), pyarrow.string())
         types |= dict.fromkeys(variables, pyarrow.float64())

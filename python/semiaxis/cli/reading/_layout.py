@@ -95,6 +95,11 @@ class _Shape:
     def is_data(self, row: Row) -> bool:
         return len(row[1]) >= self.width and self.counts(row[1])["number"] > 0
 
+    def repeats_a_name(self, index: int) -> bool:
+        """As the top row of a pivot table does, above the names of the columns."""
+        cells = self.aligned(self.rows[index][1])
+        return 2 * len({cells[j] for j in self.numeric}) <= len(self.numeric)
+
     def has_names(self, index: int) -> bool:
         """For a row with numbers in it."""
         has_text = bool(self.counts(self.rows[index][1])["text"])
@@ -135,7 +140,9 @@ def _header_index(shape: _Shape, known: Sequence[str] | None) -> int | None:
             continue
         if known and {*known} <= {as_text(cell).strip() for cell in cells}:
             return index
-        if counts["number"] and sizes and index - 1 in sizes:
+        if counts["number"] and index - 1 in sizes:
+            if shape.repeats_a_name(index - 1) and shape.has_names(index):
+                return index
             break
         is_measured = any(_approximate(cell) % 1 > 0 for cell in cells)
         if counts["text"] > counts["number"] and not is_measured:

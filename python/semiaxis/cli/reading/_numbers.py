@@ -1,5 +1,6 @@
 """Numbers as people and spreadsheets write them."""
 
+import contextlib
 import math
 import re
 import unicodedata
@@ -21,7 +22,7 @@ CURRENCIES = "$€£¥₹"
 
 # A column with a unit of letters, and no more values than this, names groups such as doses.
 MOST_LEVELS = 6
-UNIT_CELLS = 1000
+TELLING_CELLS = 1000
 
 _FORM = re.compile(
     rf"(?P<sign>[-+(]?) ?(?P<before>[{CURRENCIES}]?) ?(?P<inner>[-(]?)"
@@ -131,10 +132,9 @@ class Spelling:
 
     def blank_sentinels(self, values: Array) -> None:
         """A number that stands for an empty cell does so however it is written."""
-        for parts in filter(None, map(written, self.more_empty)):
-            if (marks := parts.marks()) and not parts.unit:
-                mark = self.mark if self.mark in marks else marks[0]
-                values[values == parts.value(mark)] = math.nan
+        for word in self.more_empty:
+            with contextlib.suppress(ValueError):
+                values[values == float(word.replace(self.mark, "."))] = math.nan
 
     def plain_values(self, cells: Sequence[Cell]) -> list[float] | None:
         """The same as `value` with no unit, and much quicker, if every cell is a plain number."""
@@ -149,10 +149,12 @@ class Spelling:
             return None
 
     def all_values(self, cells: Sequence[Cell]) -> list[float] | None:
-        """None unless each cell is empty, or a number in the unit of the first ones."""
-        unit = unit_of(cells[:UNIT_CELLS])
+        """For a column that had no say in the mark. None unless all are numbers or empty."""
+        own, first = Spelling(self.more_empty), cells[:TELLING_CELLS]
         try:
-            return self.plain_values(cells) or [self.value(cell, unit) for cell in cells]
+            own.settle_mark(first, self.mark if self.has_thousands else None, self.mark)
+            unit = unit_of(first)
+            return own.plain_values(cells) or [own.value(cell, unit) for cell in cells]
         except ValueError:
             return None
 

@@ -24,7 +24,7 @@ SIGNATURES = {
 OPTIONS = {
     "text": ("header", "skip_rows", "delimiter", "decimal", "na", "encoding"),
     "workbook": ("header", "skip_rows", "decimal", "na", "sheet"),
-    "parquet": ("decimal",),
+    "parquet": ("skip_rows", "decimal", "na"),
 }
 
 

@@ -78,12 +78,16 @@ class Parquet(CellDataset):
         with as_damage("Parquet"), self._opened() as file:
             yield from file.iter_batches(rows)
 
-    def batches(self) -> Iterator[Batch]:
+    def _read(self) -> Iterator[Batch]:
         if bar := _progress.current.bar:
             bar.begin_pass(self._count, "rows")
         first = 1
         for part in self._parts():
-            rows, columns = np.arange(first, first + len(part)), part.columns
+            count, rows = len(part), np.arange(first, first + len(part))
+            if self.wishes.skips(range(first, first + count)):
+                kept = [not self.wishes.skips(range(row, row + 1)) for row in rows.tolist()]
+                part, rows = part.filter(pyarrow.array(kept)), rows[kept]
+            columns = part.columns
             numbers = [
                 _as_floats(columns[j])
                 if _is_numeric(columns[j])
@@ -94,8 +98,8 @@ class Parquet(CellDataset):
                 if not pyarrow.types.is_temporal(columns[j].type):
                     self.watch_arrow(j, _as_text(columns[j]), rows)
             values = numeric_columns(pyarrow.table(numbers, [""] * len(numbers)))
+            self.spelling.blank_sentinels(values)
             yield self.batch(values, [_as_text(columns[j]) for j in self.columns.labels], rows)
-            first += len(part)
+            first += count
             if bar:
-                bar.advance(len(part))
-        self.check_watched()
+                bar.advance(count)

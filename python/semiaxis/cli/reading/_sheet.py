@@ -5,27 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from ..._precision import Array
 from ..._text import counted, listed
-from ._arrow import places_starting_with
 from ._cells import CellDataset
 from ._dataset import Batch
 from ._layout import Row, find_layout
 from ._numbers import Cell, as_text, is_blank
-from ._totals import Totals
 
 FOOTNOTE = r"(?i:(sources?|notes?|quelle|fuente|fonte) ?:|\* )"
-# Neither a number such as "#1", nor a spreadsheet's error such as "#N/A" or "#REF!".
-_COMMENTED = re.compile(r"#(?!\d|[A-Z/0]+[!?]?$)")
+_ERROR_CELL = re.compile(r"#[A-Z/0]+[!?]?")  # Such as "#N/A" or "#REF!".
 
-
-def _without_doubtful_comment(batch: Batch) -> Batch:
-    for index in places_starting_with(batch.labels[0], "#"):
-        if _COMMENTED.match(label := batch.label(0, index)):
-            raise ValueError(
-                f"row {batch.rows[index]} starts with {label!r:.40}, and could be data or "
-                f"commented out; say which with --skip-rows none or --skip-rows {batch.rows[index]}"
-            )
-    return batch
+# With no label to go by, a row of smaller numbers may equal a header of numbers by chance.
+LEAST_TELLING_NAME = 100
 
 
 class Sheet(CellDataset):
@@ -53,7 +44,18 @@ class Sheet(CellDataset):
         self.settle(layout.names, [*zip(*rows, strict=True)], usual_mark)
         self._least_width = max(self.columns.variables + self.columns.labels) + 1
         self._remarks: dict[int, None] = {}
-        self._has_hash_labels = 2 * sum(as_text(row[0]).startswith("#") for row in rows) > len(rows)
+        firsts = [as_text(row[0]).strip() for row in rows]
+        self._is_numbered = 2 * sum(map(str.isdigit, firsts)) > len(rows)
+        self.doubts_hashes = not (
+            self.wishes.keeps_every_row
+            or 0 in self.columns.variables
+            or 2 * sum(first.startswith("#") for first in firsts) > len(rows)
+        )
+
+    def is_commented(self, first: str) -> bool:
+        """A label such as "#1" is usual, except among row numbers."""
+        is_label = _ERROR_CELL.fullmatch(first) or (first[1:2].isdigit() and not self._is_numbered)
+        return first.startswith("#") and not is_label
 
     def _is_remark(self, cells: list[Cell]) -> bool:
         """A comment or a footnote. A whole row may well start with a label such as "#1"."""
@@ -92,6 +94,11 @@ class Sheet(CellDataset):
             if self._is_remark(cells):
                 self._remarks[number] = None
                 continue
+            if self.doubts_hashes and self.is_commented(first := as_text(cells[0]).strip()):
+                raise ValueError(
+                    f"row {number} starts with {first!r:.40}, and could be data or commented "
+                    f"out; say which with --skip-rows none or --skip-rows {number}"
+                )
             numbers.append(number)
             kept.append(cells if len(cells) == layout.width else self._fitted(number, cells))
         table = [*zip(*kept, strict=True)] or [()] * layout.width
@@ -102,16 +109,26 @@ class Sheet(CellDataset):
         labels = [[*map(as_text, table[j])] for j in columns.labels]
         return self.batch(values, labels, np.array(numbers, np.int64))
 
-    def _read(self) -> Iterator[Batch]:
-        raise NotImplementedError
+    def _refuse_repeated_header(self, batch: Batch, header: Array) -> None:
+        """Joined files have one, and if its names are numbers it would pass for data."""
+        names = [name.strip() for name in (self.layout.names or [])]
+        if not batch.labels and np.abs(header).max() < LEAST_TELLING_NAME:
+            return
+        alike = np.flatnonzero(batch.values[:, 0] == header[0])
+        for i in alike[(batch.values[alike] == header).all(axis=1)].tolist():
+            if all(batch.label(k, i) == names[j] for k, j in enumerate(self.columns.labels)):
+                raise ValueError(
+                    f"row {batch.rows[i]} repeats the header; leave it out with --skip-rows "
+                    f"{batch.rows[i]}, or keep it with --skip-rows none"
+                )
 
     def batches(self) -> Iterator[Batch]:
-        skipped, batches = self.wishes.skip_rows, self._read()
-        keeps_all = skipped is not None and not skipped
-        if self.columns.labels[:1] == [0] and not (keeps_all or self._has_hash_labels):
-            batches = map(_without_doubtful_comment, batches)
-        yield from batches if keeps_all else Totals(self.notes, not skipped).removed_from(batches)
-        self.check_watched()
+        names = None if self.wishes.keeps_every_row else self.layout.names
+        header = names and self.spelling.all_values([names[j] for j in self.columns.variables])
+        for batch in super().batches():
+            if header:
+                self._refuse_repeated_header(batch, np.array(header))
+            yield batch
         if self._remarks:
             self.notes["remarks"] = f"Skipped as comments: rows {listed([*self._remarks])}."
 
