@@ -40,7 +40,7 @@ class LeafGroup {
     std::array<V, kLeaf> scratch;
     const Rows<V> vectors{storage.data(), size_, size_, kLeaf};
     set_identity_lanes(vectors);
-    QrIteration<double>(diagonal_.data(), beside_.data(), scratch.data(), size_)
+    QrIteration<Vec<double>>(diagonal_.data(), beside_.data(), scratch.data(), size_)
         .run([&](Index i, V cosine, V sine) {
           rotate_lanes(vectors[i], vectors[i + 1], cosine, sine, size_);
         });
@@ -54,8 +54,8 @@ class LeafGroup {
     double* values = slots.values.data() + leaf.start;
     for (Index i = 0; i < leaf.size; ++i) {
       double* vector = tree_.leaf_vectors[leaf.start + i];
-      for (Index j = 0; j < leaf.size; ++j) vector[j] = vectors[i][j].lane(lane);
-      values[i] = diagonal_[i].lane(lane);
+      for (Index j = 0; j < leaf.size; ++j) vector[j] = lane_of(vectors[i][j], lane);
+      values[i] = lane_of(diagonal_[i], lane);
       slots.first_entries[leaf.start + i] = vector[0];
       slots.last_entries[leaf.start + i] = vector[leaf.size - 1];
     }

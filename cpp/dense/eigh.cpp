@@ -28,7 +28,7 @@ bool eigh(const EighProblem<T>& problem) {
   const double work =
       work_of(n, n, 4 * n + (in_lanes ? tuning::kLaneStepCost : tuning::kScalarStepCost));
   const Index per_task =
-      in_lanes ? round_up(1 + static_cast<Index>(tuning::kStackTaskWork / work), kLanes<T>) : 1;
+      in_lanes ? round_up(1 + static_cast<Index>(tuning::kStackTaskWork / work), 2 * kLanes<T>) : 1;
   const Index tasks = ceil_div(problem.count, per_task);
   const int threads = threads_for(tasks * (in_lanes ? 1 : n / tuning::kSymmetricRowsPerTask + 1),
                                   work * static_cast<double>(problem.count));

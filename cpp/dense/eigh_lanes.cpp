@@ -8,23 +8,26 @@
 #include "dense/lane_solvers.hpp"
 #include "dense/signs.hpp"
 #include "kernels/tuning.hpp"
+#include "kernels/twin.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/convert.hpp"
 
 namespace semiaxis {
 namespace {
 
-// Results are in T, and the arithmetic is in Work.
-template <class T, class Work>
+// Results are in T, and the arithmetic is in V.
+template <class T, class V>
 class LaneGroup {
-  using V = Vec<Work>;
+  using Work = typename V::Scalar;
 
  public:
+  static constexpr Index kCount = sizeof(V) / sizeof(Work);
+
   explicit LaneGroup(const EighProblem<T>& problem)
       : problem_(problem),
         n_(problem.size()),
         stride_(n_ / 2 * 2 + 1),
-        storage_((2 * stride_ + 4) * n_ + ceil_div(n_ * n_, kLanes<Work>)) {
+        storage_((2 * stride_ + 4) * n_ + ceil_div(n_ * n_, kCount)) {
     matrix_ = {storage_.data(), n_, n_, stride_};
     vectors_ = {matrix_[n_], problem.vectors != nullptr ? n_ : 0, n_, stride_};
     values_ = matrix_[2 * n_];
@@ -34,7 +37,7 @@ class LaneGroup {
   bool solve(Range numbers) {
     load(numbers);
     if (!normalize()) return false;
-    if constexpr (std::is_same_v<Work, double>) {
+    if constexpr (std::is_same_v<V, Vec<double>>) {
       if (problem_.method == EighMethod::kJacobi) jacobi_in_lanes(matrix_, values_, vectors_);
     }
     if (problem_.method != EighMethod::kJacobi) qr_in_lanes(matrix_, values_, vectors_, scratch_);
@@ -44,14 +47,14 @@ class LaneGroup {
 
  private:
   void load(Range numbers) {
-    for (Index i = 0; numbers.size < kLanes<Work> && i < n_; ++i) {
+    for (Index i = 0; numbers.size < kCount && i < n_; ++i) {
       std::fill_n(matrix_[i], i + 1, V::zero());
     }
     auto* staging = reinterpret_cast<T*>(scratch_ + 3 * n_);
     for (Index lane = 0; lane < numbers.size; ++lane) {
       const Rows<const T> source = read_rows(problem_.matrix(numbers.start + lane), staging);
       for (Index i = 0; i < n_; ++i) {
-        for (Index j = 0; j <= i; ++j) matrix_[i][j].set_lane(lane, source[i][j]);
+        for (Index j = 0; j <= i; ++j) set_lane(matrix_[i][j], lane, source[i][j]);
       }
     }
   }
@@ -95,7 +98,7 @@ class LaneGroup {
     for (Index i = 0; i < n_; ++i) values_[i] = values_[i] * units_[1] * units_[0];
     for (Index i = 0; i < vectors_.rows; ++i) {
       V* vector = vectors_[i];
-      const V signs = orienting_signs<Work, T>(n_, [&](Index j) { return vector[j]; });
+      const V signs = orienting_signs<V, T>(n_, [&](Index j) { return vector[j]; });
       for (Index j = 0; j < n_; ++j) vector[j] = with_signs(vector[j], signs);
     }
 
@@ -103,12 +106,13 @@ class LaneGroup {
     for (Index lane = 0; lane < numbers.size; ++lane) {
       const Index number = numbers.start + lane;
       for (Index i = 0; i < n_; ++i) {
-        const Index place = static_cast<Index>(ranks[i].lane(lane)) - wanted.start;
+        const Index place = static_cast<Index>(lane_of(ranks[i], lane)) - wanted.start;
         if (place < 0 || place >= wanted.size) continue;
-        problem_.values_of(number)[place] = static_cast<T>(values_[i].lane(lane));
+        problem_.values_of(number)[place] = static_cast<T>(lane_of(values_[i], lane));
         if (vectors_.rows == 0) continue;
         const Rows<T> target = problem_.vectors_of(number);
-        for (Index j = 0; j < n_; ++j) target[j][place] = static_cast<T>(vectors_[i][j].lane(lane));
+        for (Index j = 0; j < n_; ++j)
+          target[j][place] = static_cast<T>(lane_of(vectors_[i][j], lane));
       }
     }
   }
@@ -124,11 +128,11 @@ class LaneGroup {
   std::array<V, 2> units_{};
 };
 
-template <class T, class Work>
+template <class T, class V>
 bool solve_groups(const EighProblem<T>& problem, Range numbers) {
-  LaneGroup<T, Work> group(problem);
-  for (Index offset = 0; offset < numbers.size; offset += kLanes<Work>) {
-    if (!group.solve(numbers.part(offset, kLanes<Work>))) return false;
+  LaneGroup<T, V> group(problem);
+  for (Index offset = 0; offset < numbers.size; offset += LaneGroup<T, V>::kCount) {
+    if (!group.solve(numbers.part(offset, LaneGroup<T, V>::kCount))) return false;
   }
   return true;
 }
@@ -138,8 +142,10 @@ bool solve_groups(const EighProblem<T>& problem, Range numbers) {
 template <class T>
 bool eigh_in_lanes(const EighProblem<T>& problem, Range numbers) {
   // A graded float matrix can span more than float's range once it is scaled.
-  return problem.method == EighMethod::kJacobi ? solve_groups<T, double>(problem, numbers)
-                                               : solve_groups<T, T>(problem, numbers);
+  if (problem.method == EighMethod::kJacobi) return solve_groups<T, Vec<double>>(problem, numbers);
+  const bool repays_twins = numbers.size > kLanes<T> && problem.size() <= tuning::kTwinLargest;
+  return repays_twins ? solve_groups<T, Twin<T>>(problem, numbers)
+                      : solve_groups<T, Vec<T>>(problem, numbers);
 }
 
 template bool eigh_in_lanes(const EighProblem<float>&, Range);

@@ -7,15 +7,15 @@
 namespace semiaxis {
 
 // H = I - tau v v' maps (tail, pivot) to (0, image), with v = (tail * scale, 1).
-template <class T>
+template <class V>
 struct Householder {
-  Vec<T> image;
-  Vec<T> tau;
-  Vec<T> scale;
+  V image;
+  V tau;
+  V scale;
 
   // For a matrix whose largest entry is near 1. A tail too small to square is dropped, and H = I.
-  SEMIAXIS_INLINE Householder(Vec<T> pivot, Vec<T> squared_tail) {
-    using V = Vec<T>;
+  SEMIAXIS_INLINE Householder(V pivot, V squared_tail) {
+    using T = typename V::Scalar;
     constexpr T kEpsilon = std::numeric_limits<T>::epsilon();
     const V reflects = V::all(std::numeric_limits<T>::min() / (kEpsilon * kEpsilon)) < squared_tail;
     const V length =

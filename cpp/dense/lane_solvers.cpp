@@ -4,6 +4,7 @@
 
 #include "dense/householder.hpp"
 #include "dense/qr_iteration.hpp"
+#include "kernels/twin.hpp"
 #include "kernels/vector_ops.hpp"
 
 namespace semiaxis {
@@ -12,33 +13,33 @@ namespace {
 constexpr int kMostJacobiSweeps = 100;
 
 // A = H A H on the leading block, whose reflector is in the row below it.
-template <class T>
-void reflect_block(Rows<Vec<T>> matrix, Index size, Vec<T> tau, Vec<T>* w) {
-  const Vec<T>* v = matrix[size];
+template <class V>
+void reflect_block(Rows<V> matrix, Index size, V tau, V* w) {
+  const V* v = matrix[size];
   for (Index i = 0; i < size; ++i) {
-    const Vec<T>* row = matrix[i];
-    const Vec<T> factor = v[i];
+    const V* row = matrix[i];
+    const V factor = v[i];
     for (Index j = 0; j < i; ++j) w[j] = mul_add(row[j], factor, w[j]);
     w[i] = dot_lanes(row, v, i + 1);
   }
-  const Vec<T> correction = Vec<T>::all(-0.5) * tau * dot_lanes(w, v, size);
+  const V correction = V::all(-0.5) * tau * dot_lanes(w, v, size);
   for (Index i = 0; i < size; ++i) w[i] = tau * mul_add(correction, v[i], w[i]);
   for (Index i = 0; i < size; ++i) {
-    Vec<T>* row = matrix[i];
-    const Vec<T> v_i = v[i];
-    const Vec<T> w_i = w[i];
+    V* row = matrix[i];
+    const V v_i = v[i];
+    const V w_i = w[i];
     for (Index j = 0; j <= i; ++j) row[j] = row[j] - v_i * w[j] - w_i * v[j];
   }
 }
 
-template <class T>
-void accumulate_reflectors(Rows<Vec<T>> reflectors, const Vec<T>* taus, Rows<Vec<T>> vectors) {
+template <class V>
+void accumulate_reflectors(Rows<V> reflectors, const V* taus, Rows<V> vectors) {
   set_identity_lanes(vectors);
   for (Index size = 2; size < vectors.rows; ++size) {
-    const Vec<T>* v = reflectors[size];
+    const V* v = reflectors[size];
     for (Index i = 0; i < size; ++i) {
-      Vec<T>* row = vectors[i];
-      const Vec<T> along = taus[size] * dot_lanes(row, v, size);
+      V* row = vectors[i];
+      const V along = taus[size] * dot_lanes(row, v, size);
       for (Index j = 0; j < size; ++j) row[j] = row[j] - along * v[j];
     }
   }
@@ -78,16 +79,15 @@ bool jacobi_rotation(Rows<Vec<double>> matrix, Index p, Index q, Rows<Vec<double
 
 }  // namespace
 
-template <class T>
-void qr_in_lanes(Rows<Vec<T>> matrix, Vec<T>* values, Rows<Vec<T>> vectors, Vec<T>* scratch) {
-  using V = Vec<T>;
+template <class V>
+void qr_in_lanes(Rows<V> matrix, V* values, Rows<V> vectors, V* scratch) {
   const Index n = matrix.rows;
   V* beside = scratch;
   V* taus = scratch + n;
   V* work = scratch + 2 * n;
   for (Index size = n - 1; size >= 2; --size) {
     V* v = matrix[size];
-    const Householder<T> reflector(v[size - 1], dot_lanes(v, v, size - 1));
+    const Householder<V> reflector(v[size - 1], dot_lanes(v, v, size - 1));
     beside[size - 1] = reflector.image;
     taus[size] = reflector.tau;
     for (Index j = 0; j + 1 < size; ++j) v[j] = v[j] * reflector.scale;
@@ -99,7 +99,7 @@ void qr_in_lanes(Rows<Vec<T>> matrix, Vec<T>* values, Rows<Vec<T>> vectors, Vec<
   for (Index i = 0; i < n; ++i) values[i] = matrix[i][i];
 
   accumulate_reflectors(matrix, taus, vectors);
-  QrIteration<T>(values, beside, work, n).run([&](Index i, V cosine, V sine) {
+  QrIteration<V>(values, beside, work, n).run([&](Index i, V cosine, V sine) {
     if (vectors.rows != 0) rotate_lanes(vectors[i], vectors[i + 1], cosine, sine, n);
   });
 }
@@ -122,5 +122,7 @@ void jacobi_in_lanes(Rows<Vec<double>> matrix, Vec<double>* values, Rows<Vec<dou
 
 template void qr_in_lanes(Rows<Vec<float>>, Vec<float>*, Rows<Vec<float>>, Vec<float>*);
 template void qr_in_lanes(Rows<Vec<double>>, Vec<double>*, Rows<Vec<double>>, Vec<double>*);
+template void qr_in_lanes(Rows<Twin<float>>, Twin<float>*, Rows<Twin<float>>, Twin<float>*);
+template void qr_in_lanes(Rows<Twin<double>>, Twin<double>*, Rows<Twin<double>>, Twin<double>*);
 
 }  // namespace semiaxis

@@ -9,8 +9,8 @@
 namespace semiaxis {
 
 // Householder reduction and QR iteration. `scratch` has room for 3 n vectors.
-template <class T>
-void qr_in_lanes(Rows<Vec<T>> matrix, Vec<T>* values, Rows<Vec<T>> vectors, Vec<T>* scratch);
+template <class V>
+void qr_in_lanes(Rows<V> matrix, V* values, Rows<V> vectors, V* scratch);
 
 // Cyclic two-sided Jacobi, with the stopping rule that gives high relative accuracy.
 void jacobi_in_lanes(Rows<Vec<double>> matrix, Vec<double>* values, Rows<Vec<double>> vectors);

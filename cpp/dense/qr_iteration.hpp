@@ -12,9 +12,9 @@
 
 namespace semiaxis {
 
-template <class T>
+template <class V>
 class QrIteration {
-  using V = Vec<T>;
+  using T = typename V::Scalar;
 
  public:
   // Each array has n entries, and `beside[i]` joins i and i + 1. The matrices are parts of one
@@ -113,20 +113,20 @@ class QrIteration {
 };
 
 // (x, y) = (c x - s y, s x + c y), for vectors that hold one matrix in each lane.
-template <class T>
-SEMIAXIS_INLINE void rotate_lanes(Vec<T>* x, Vec<T>* y, Vec<T> cosine, Vec<T> sine, Index size) {
+template <class V>
+SEMIAXIS_INLINE void rotate_lanes(V* x, V* y, V cosine, V sine, Index size) {
   for (Index k = 0; k < size; ++k) {
-    const Vec<T> old_x = x[k];
-    const Vec<T> old_y = y[k];
+    const V old_x = x[k];
+    const V old_y = y[k];
     x[k] = cosine * old_x - sine * old_y;
     y[k] = mul_add(sine, old_x, cosine * old_y);
   }
 }
 
-template <class T>
-void set_identity_lanes(Rows<Vec<T>> matrix) {
+template <class V>
+void set_identity_lanes(Rows<V> matrix) {
   for (Index i = 0; i < matrix.rows; ++i) {
-    for (Index j = 0; j < matrix.cols; ++j) matrix[i][j] = Vec<T>::all(i == j ? 1 : 0);
+    for (Index j = 0; j < matrix.cols; ++j) matrix[i][j] = V::all(i == j ? 1 : 0);
   }
 }
 

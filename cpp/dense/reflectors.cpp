@@ -106,7 +106,7 @@ void write_oriented(Rows<T> panel, Rows<T> result) {
   std::array<Vec<T>, tuning::kTileVectors> signs;
   for (Index col = 0; col < result.cols; col += kLanes<T>) {
     signs[col / kLanes<T>] =
-        orienting_signs<T>(result.rows, [&](Index i) { return Vec<T>::load(panel[i] + col); });
+        orienting_signs<Vec<T>>(result.rows, [&](Index i) { return Vec<T>::load(panel[i] + col); });
   }
   for (Index i = 0; i < result.rows; ++i) {
     for_each_vector<T>({0, result.cols}, [&](auto at) {

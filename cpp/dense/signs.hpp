@@ -13,9 +13,9 @@ template <class Result>
 inline constexpr double kTied = 1 - (std::is_same_v<Result, float> ? 1e-5 : 1e-10);
 
 // Adding zero turns -0 into 0.
-template <class T>
-SEMIAXIS_INLINE Vec<T> with_signs(Vec<T> values, Vec<T> signs) {
-  return times_sign(values, signs) + Vec<T>::zero();
+template <class V>
+SEMIAXIS_INLINE V with_signs(V values, V signs) {
+  return times_sign(values, signs) + V::zero();
 }
 
 template <class T, class Result = T>
@@ -30,12 +30,12 @@ void orient(T* vector, Index size) {
 }
 
 // For one vector in each lane, whose entries `entry(i)` gives: the entries that decide the signs.
-template <class T, class Result = T, class Entry>
-SEMIAXIS_INLINE Vec<T> orienting_signs(Index size, const Entry& entry) {
-  Vec<T> peak = Vec<T>::zero();
+template <class V, class Result = typename V::Scalar, class Entry>
+SEMIAXIS_INLINE V orienting_signs(Index size, const Entry& entry) {
+  V peak = V::zero();
   for (Index i = 0; i < size; ++i) peak = max(peak, abs(entry(i)));
-  const Vec<T> threshold = peak * Vec<T>::all(static_cast<T>(kTied<Result>));
-  Vec<T> deciding = Vec<T>::zero();
+  const V threshold = peak * V::all(static_cast<typename V::Scalar>(kTied<Result>));
+  V deciding = V::zero();
   for (Index i = size - 1; i >= 0; --i) {
     deciding = select(threshold <= abs(entry(i)), entry(i), deciding);
   }

@@ -92,7 +92,7 @@ std::vector<double> tridiagonal_qr(const Tridiagonal& matrix, Range wanted,
     if (vectors != nullptr) apply<T>(rotations, vectors->rows);
     rotations.clear();
   };
-  QrIteration<double>(diagonal.data(), beside.data(), scratch.data(), n)
+  QrIteration<Vec<double>>(diagonal.data(), beside.data(), scratch.data(), n)
       .run([&](Index row, V cosine, V sine) {
         rotations.push_back({row, static_cast<T>(cosine.first()), static_cast<T>(sine.first())});
         if (std::ssize(rotations) >= tuning::kRotationsPerRow * n) flush();

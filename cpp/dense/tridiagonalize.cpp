@@ -99,7 +99,7 @@ class Reduction {
 
     const T pivot = v[size - 1];
     std::fill(v + size - 1, v + padded, T{0});
-    const Householder<T> reflector(Vec<T>::all(pivot), Vec<T>::all(dot(v, v, padded)));
+    const Householder<Vec<T>> reflector(Vec<T>::all(pivot), Vec<T>::all(dot(v, v, padded)));
     result.beside[size - 1] = reflector.image.first();
     rescale(v, reflector.scale.first(), padded);
     v[size - 1] = 1;

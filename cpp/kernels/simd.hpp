@@ -48,6 +48,7 @@ static_assert(kLanes<float> == 2 * kLanes<double>, "Eigen has no SIMD for this p
 
 template <class T>
 struct Vec {
+  using Scalar = T;
   using Packet = typename packet::packet_traits<T>::type;
   Packet lanes;
 
@@ -64,17 +65,6 @@ struct Vec {
     std::array<T, kLanes<T>> values;
     store(values.data());
     return values;
-  }
-
-  // For a vector that is in memory anyway.
-  [[nodiscard]] SEMIAXIS_INLINE T lane(Index i) const {
-    T value;
-    std::memcpy(&value, reinterpret_cast<const std::byte*>(this) + i * sizeof(T), sizeof(T));
-    return value;
-  }
-
-  SEMIAXIS_INLINE void set_lane(Index i, T value) {
-    std::memcpy(reinterpret_cast<std::byte*>(this) + i * sizeof(T), &value, sizeof(T));
   }
 
   [[nodiscard]] SEMIAXIS_INLINE T first() const { return packet::pfirst(lanes); }
@@ -116,6 +106,19 @@ struct Vec {
     return {packet::pmadd(a.lanes, b.lanes, c.lanes)};
   }
 };
+
+// For a vector that is in memory anyway.
+template <class V, class T = typename V::Scalar>
+SEMIAXIS_INLINE T lane_of(const V& vector, Index i) {
+  T value;
+  std::memcpy(&value, reinterpret_cast<const std::byte*>(&vector) + i * sizeof(T), sizeof(T));
+  return value;
+}
+
+template <class V>
+SEMIAXIS_INLINE void set_lane(V& vector, Index i, typename V::Scalar value) {
+  std::memcpy(reinterpret_cast<std::byte*>(&vector) + i * sizeof(value), &value, sizeof(value));
+}
 
 // Eigen 3.4 has no masked access for double, so these use the instructions directly.
 #ifdef EIGEN_VECTORIZE_AVX512

@@ -142,6 +142,7 @@ inline constexpr Index kRotatedElements = 524288;
 inline constexpr Index kLaneSolverBase = 4;
 inline constexpr Index kLaneSolverPerMatrix = 8;
 inline constexpr Index kLaneSolverLargest = 60;
+inline constexpr Index kTwinLargest = 40;  // Up to this size, two vectors of them go together.
 inline constexpr double kStackTaskWork = 2e6;
 
 // The waiting for each entry of a matrix, in multiply-adds: in a lane, and alone.

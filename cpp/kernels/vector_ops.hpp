@@ -92,10 +92,10 @@ inline T peak_magnitude(const T* x, Index size) {
 }
 
 // A separate dot product in each lane.
-template <class T>
-SEMIAXIS_INLINE Vec<T> dot_lanes(const Vec<T>* x, const Vec<T>* y, Index size) {
-  Vec<T> even = Vec<T>::zero();
-  Vec<T> odd = size % 2 != 0 ? x[size - 1] * y[size - 1] : Vec<T>::zero();
+template <class V>
+SEMIAXIS_INLINE V dot_lanes(const V* x, const V* y, Index size) {
+  V even = V::zero();
+  V odd = size % 2 != 0 ? x[size - 1] * y[size - 1] : V::zero();
   for (Index k = 0; k + 1 < size; k += 2) {
     even = mul_add(x[k], y[k], even);
     odd = mul_add(x[k + 1], y[k + 1], odd);
