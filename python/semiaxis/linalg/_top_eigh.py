@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._backend import Operand, Sparse, Square, kernels
+from .._backend import Sparse, Square, active, kernels
 from .._errors import ConvergenceError
 from .._inputs import (
     LinearMap,
@@ -16,12 +16,11 @@ from .._inputs import (
     non_finite_error,
 )
 from .._patternless import patternless
-from .._precision import precision_of
+from .._precision import Array, precision_of
 from ._eigh import EighResult
 from ._iteration import Iteration, NotFinite, Pairs
 from ._matrix_free import operator_eigenpairs
 from ._planner import Problem
-from ._products import project
 from ._symmetric import dense_pairs
 from ._tolerance import Tolerance
 
@@ -32,16 +31,21 @@ ASYMMETRY_SHARE = 0.25
 SINGLE_NORMS = (1e-25, 1e30)
 
 
+def _both_products(A: Stored, vector: Array) -> Array:
+    """With A and with its transpose, in rows."""
+    found, threads = active(A.shape[0] ** 2)
+    products = np.vstack([found.apply(Square(x, False), vector[None], threads) for x in (A, A.T)])
+    if not np.isfinite(products).all():
+        raise non_finite_error(A, "A")
+    return products
+
+
 def _asymmetry_error(A: Stored, row: int) -> ValueError:
-    unit = np.zeros((A.shape[0], 1))
-    unit[row] = 1
-    across, down = (project(operand, unit) for operand in (Operand(A).T, Operand(A)))
-    if across is None or down is None:
-        return non_finite_error(A, "A")
+    down, across = _both_products(A, np.eye(1, A.shape[0], row)[0])
     col = int(np.argmax(np.abs(across - down)))
     return ValueError(
-        f"A is not symmetric: A[{row}, {col}] is {float(across[col, 0])!r}, but A[{col}, {row}] is "
-        f"{float(down[col, 0])!r}. If that is only rounding, pass (A + A.T) / 2"
+        f"A is not symmetric: A[{row}, {col}] is {float(across[col])!r}, but A[{col}, {row}] is "
+        f"{float(down[col])!r}. If that is only rounding, pass (A + A.T) / 2"
     )
 
 
@@ -49,16 +53,14 @@ def _probed_size(A: Stored) -> float:
     """About the length of the longest row, found while comparing ``A x`` with ``A' x``."""
     n = A.shape[0]
     signs = np.where(patternless(n, n) < 0.5, -1.0, 1.0)
-    probe = ((patternless(n) + 1) * signs / (2 * n))[:, None]
-    image, other = (project(operand, probe) for operand in (Operand(A), Operand(A).T))
-    if image is None or other is None:
-        raise non_finite_error(A, "A")
+    probe = (patternless(n) + 1) * signs / (2 * n)
+    image, other = _both_products(A, probe)
     peak = float(max(np.abs(image).max(), np.abs(other).max()))
     if peak > 0:
         gaps, limit = (image - other) / peak, ASYMMETRY_SHARE * precision_of(A).rtol
         if np.square(gaps).sum() > limit**2 * np.square(image / peak).sum():
             raise _asymmetry_error(A, int(np.argmax(np.abs(gaps))))
-    return peak * len(probe)
+    return peak * n
 
 
 def _stored_pairs(A: Stored, k: int, stopping: Stopping) -> Pairs:
