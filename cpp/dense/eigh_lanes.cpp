@@ -111,8 +111,9 @@ class LaneGroup {
         problem_.values_of(number)[place] = static_cast<T>(lane_of(values_[i], lane));
         if (vectors_.rows == 0) continue;
         const Rows<T> target = problem_.vectors_of(number);
-        for (Index j = 0; j < n_; ++j)
+        for (Index j = 0; j < n_; ++j) {
           target[j][place] = static_cast<T>(lane_of(vectors_[i][j], lane));
+        }
       }
     }
   }

@@ -60,7 +60,7 @@ def _probed_size(A: Stored) -> float:
         gaps, limit = (image - other) / peak, ASYMMETRY_SHARE * precision_of(A).rtol
         if np.square(gaps).sum() > limit**2 * np.square(image / peak).sum():
             raise _asymmetry_error(A, int(np.argmax(np.abs(gaps))))
-    return peak * n
+    return peak * len(probe)
 
 
 def _stored_pairs(A: Stored, k: int, stopping: Stopping) -> Pairs:
