@@ -128,15 +128,12 @@ class Axes(NamedTuple):
     spreads: Array
     exact: Exact
 
-    def resolution(self, largest: float) -> Resolution:
-        exact = self.exact
+    def resolution(self, noise: float = 0) -> Resolution:
+        exact, largest = self.exact, float(self.spreads.max(initial=noise)) or 1
         return Resolution.of(
             self.mean, exact.deviations, self.scale, largest, exact.samples, exact.refined
         )
 
     def resolved(self) -> Array:
         """Whether each direction is more than null."""
-        largest = float(self.spreads.max(initial=0))
-        if largest == 0:
-            return np.zeros(len(self.spreads), bool)
-        return self.resolution(largest).resolves(self.components, self.spreads / largest)
+        return self.resolution().resolves(self.components, self.spreads)

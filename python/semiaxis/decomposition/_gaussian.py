@@ -26,10 +26,10 @@ class Gaussian:
     """Works on the standardized data, in a unit of about its largest spread."""
 
     def __init__(self, axes: Axes, noise: float) -> None:
-        largest = max(float(axes.spreads.max(initial=0)), noise)
+        largest = float(axes.spreads.max(initial=noise))
         self.exponent = min(max(math.frexp(largest)[1], -1000), 1000)
-        unit, resolution = math.ldexp(1, self.exponent), axes.resolution(largest or 1)
-        kept = resolution.resolves(axes.components, axes.spreads / (largest or 1))
+        unit, resolution = math.ldexp(1, self.exponent), axes.resolution(noise)
+        kept = resolution.resolves(axes.components, axes.spreads)
         self._axes, self._precision = axes, precision_of(axes.components)
         self._resolution, self._largest = resolution, largest / unit
         self.samples = axes.exact.samples

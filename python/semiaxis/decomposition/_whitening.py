@@ -18,6 +18,7 @@ class Resolution(NamedTuple):
 
     features: Array
     solver: float
+    largest: float
 
     @classmethod
     def of(
@@ -38,10 +39,10 @@ class Resolution(NamedTuple):
         # The widest of many directions of pure noise is wider than a typical one.
         rounding *= 1 + (features / samples) ** 0.5
         if precision.single and not refined:
-            return cls(rounding, SINGLE_SOLVER_NOISE)
+            return cls(rounding, SINGLE_SOLVER_NOISE, largest)
         if precision.single:  # What is left then goes with the size of each column.
             rounding += SINGLE_SOLVER_NOISE * np.minimum(sizes * features**0.5, 1)
-        return cls(rounding, DOUBLE.floor)
+        return cls(rounding, DOUBLE.floor, largest)
 
     def across(self, components: Array, slack: float = 0) -> float:
         """For a typical direction among those that the components leave out."""
@@ -50,7 +51,8 @@ class Resolution(NamedTuple):
         return float(np.sqrt((shares * self.features**2).sum() / left_out)) + self.solver
 
     def resolves(self, components: Array, spreads: Array) -> Array:
-        """Whether each direction's spread is more than that."""
+        """Whether each direction's spread, in the units of the data, is more than that."""
+        spreads = spreads / self.largest
         resolved: Array = spreads > float(self.features.max()) + self.solver
         if not resolved.all():
             along = np.einsum("kj,kj,j->k", components, components, self.features**2)
