@@ -261,6 +261,11 @@ def test_bench(tmp_path):
     assert (tmp_path / "bench.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_an_unknown_backend_gives_no_traceback():
+    process = run_python("from semiaxis.cli import main; main(['info'])", SEMIAXIS_BACKEND="gpu")
+    assert process.stderr.startswith("semiaxis: error: SEMIAXIS_BACKEND must be one of")
+
+
 @on_linux
 @pytest.mark.parametrize(("name", "copies"), [("s.csv", 5), ("s.xlsx", 1), ("s.xlsx", 100)])
 def test_a_write_that_fails_changes_no_output(tmp_path, name, copies):

@@ -1,6 +1,7 @@
 """The backend and the thread count in force: process defaults, and per-thread overrides."""
 
 import contextlib
+import functools
 import math
 import numbers
 import os
@@ -22,13 +23,15 @@ class _Overrides(threading.local):
 _overrides = _Overrides()
 
 
+@functools.cache
 def _default_backend() -> str:
     name = os.environ.get("SEMIAXIS_BACKEND", "").strip().lower()
     return loader.require(name, "SEMIAXIS_BACKEND") if name else loader.fastest()
 
 
-DEFAULT_BACKEND = _default_backend()
-
+# A bad name is an error at the first use, where the command can report it.
+with contextlib.suppress(ValueError):
+    _default_backend()
 
 if limits.is_loaded():
     limits.register()
@@ -36,12 +39,12 @@ if limits.is_loaded():
 
 def backend() -> str:
     """The backend of the calling thread: "avx512", "avx2", "neon", "baseline" or "numpy"."""
-    return _overrides.backend or DEFAULT_BACKEND
+    return _overrides.backend or _default_backend()
 
 
 def kernels() -> Backend:
     """Those that the calling thread should use."""
-    return loader.load(_overrides.backend or DEFAULT_BACKEND)
+    return loader.load(_overrides.backend or _default_backend())
 
 
 def active(work: float = math.inf) -> tuple[Backend, int]:
