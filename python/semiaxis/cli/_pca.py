@@ -21,17 +21,15 @@ def run(options: argparse.Namespace) -> None:
     # Slow to import, so only if they are asked for, but before the work, in case they are missing.
     scores = importlib.import_module("._scores", __package__) if options.scores else None
     report = importlib.import_module("._report", __package__) if options.report else None
-    if scores:
-        importlib.import_module("._writers", __package__).writer_for(options.scores)
+    write_scores = scores.score_writer(options.scores) if scores else None
     with (
         drafts(outputs, {"the input": options.file}) as files,
         dataset_of(options) as dataset,
         Spool() as spool,
     ):
         fit, columns = Fit(dataset, options, spool if scores or report else None), dataset.columns
-        if scores:
-            labels = columns.named(columns.labels)
-            scores.write_scores(fit.model, fit.batches(), labels, options.scores, files["--scores"])
+        if write_scores:
+            write_scores(fit.model, fit.batches(), columns.named(columns.labels), files["--scores"])
         if options.save:
             model = copy.copy(fit.model)
             if columns.are_named:

@@ -1,6 +1,7 @@
 """Writing each row's labels and scores."""
 
-from collections.abc import Iterable
+import functools
+from collections.abc import Callable, Iterable
 from typing import IO, Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import pyarrow.csv
 
 from .._precision import Array
 from ._rows import usable
-from ._writers import writer_for
+from ._writers import Writer, writer_for
 from .reading import Batch
 from .reading._arrow import number_array, text_array
 
@@ -26,8 +27,8 @@ def _scored(model: Any, batch: Batch, names: list[str], width: int) -> Any:
     return pyarrow.table(columns, names)
 
 
-def write_scores(
-    model: Any, batches: Iterable[Batch], labels: list[str], path: str, file: IO[bytes]
+def _write(
+    writer: Writer, model: Any, batches: Iterable[Batch], labels: list[str], file: IO[bytes]
 ) -> None:
     count, features = model.components_.shape
     is_zca = getattr(model, "whiten", False) == "zca"
@@ -37,4 +38,9 @@ def write_scores(
     taken = set(scores)
     names = [f"{name} (input)" if name in taken else name for name in labels] + scores
     tables = (_scored(model, batch, names, len(scores)) for batch in batches)
-    writer_for(path)(tables, names, file)
+    writer(tables, names, file)
+
+
+def score_writer(path: str) -> Callable[[Any, Iterable[Batch], list[str], IO[bytes]], None]:
+    """Refuses a format that cannot be written, before there are any scores."""
+    return functools.partial(_write, writer_for(path))

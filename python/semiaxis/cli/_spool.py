@@ -17,7 +17,7 @@ class Spool(contextlib.ExitStack):
     def __init__(self) -> None:
         super().__init__()
         self._file: IO[bytes] | None = None
-        self._count = 0
+        self._count, self._room = 0, 0.0
         self.is_whole = True
 
     def add(self, batches: Iterable[Batch]) -> None:

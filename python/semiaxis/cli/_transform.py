@@ -8,13 +8,12 @@ from ..decomposition import load
 from ._outputs import drafts
 from ._rows import Account
 from ._running import dataset_of
-from ._scores import write_scores
+from ._scores import score_writer
 from ._summary import paragraphs
-from ._writers import writer_for
 
 
 def run(options: argparse.Namespace) -> None:
-    writer_for(options.scores)
+    write_scores = score_writer(options.scores)
     model = load(options.model).set_output(transform="default")
     names = vars(model).pop("feature_names_in_", None)  # The reader matches them.
     known, features = None if names is None else names.tolist(), model.n_features_in_
@@ -31,7 +30,7 @@ def run(options: argparse.Namespace) -> None:
             )
         account = Account(data, getattr(model, "missing", None) == "em")
         batches, labels = account.kept_of(data.batches()), columns.named(columns.labels)
-        write_scores(model, batches, labels, options.scores, files["--scores"])
+        write_scores(model, batches, labels, files["--scores"])
         if not account.rows:
             raise ValueError("it has no rows of data")
     sys.stdout.flush()
