@@ -190,7 +190,6 @@ AMBIGUOUS = {
     "first row not detected": ("a,b,c\nND,ND,ND\n4,5,6\n7,8,10\n2,2,1\n", "--skip-rows", "2"),
     "total on top": ("t,a,b\nTotal,7,9\nx,1,2\ny,2,6\nz,4,1\n", "--skip-rows", "2"),
     "commented row": ("t,a,b\nx,1,2\n#w,9,9\ny,2,6\nz,4,1\n", "--skip-rows", "3"),
-    "label with a hash": ("t,a,b\nx,1,2\n#w,9,9\ny,2,6\n", "--skip-rows", "none"),
     "one column of decimal commas": ("a\n1,5\n-2,25\n7\n", "--delimiter", ";"),
     "stray": (TEXT.replace(str(VALUES[4, 1]), "<LOD"), "--na", "<LOD"),
 }
@@ -393,6 +392,13 @@ def test_a_number_that_stands_for_a_gap_may_be_written_another_way(tmp_path, cel
     rows = lines(delimiter, repr if delimiter == "," else with_comma)
     path = saved(tmp_path, [*rows, delimiter.join(["gap", "1", cell, "2"])])
     assert_fits(fitted(path, f"--na={na}"), VALUES)
+
+
+def test_a_comma_in_such_a_number_is_asked_about(tmp_path):
+    path = saved(tmp_path, [*lines(";", with_comma), "gap;1;-999,9;2", "nine;9;9;9"])
+    assert "could hold a decimal comma or a list" in refusal("pca", path, "--na=-999,9")
+    assert_fits(fitted(path, "--na=-999.9"), [*VALUES, [9, 9, 9]])
+    assert_fits(fitted(path, "--na=-999.9", "--na=9"), VALUES)
 
 
 def test_such_a_number_in_a_workbook(tmp_path):

@@ -1,5 +1,7 @@
 """Rows that are no data: summaries, second headers and comments, wherever they stand."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -57,11 +59,106 @@ def test_a_footer_may_span_two_blocks(tmp_path, monkeypatch):
     assert_fits(fitted(path), frame)
 
 
-def test_subtotals_are_asked_about(tmp_path):
-    parts = [with_footer(part, Subtotal="sum") for part in (FRAME[:10], FRAME[10:])]
-    path = written(tmp_path, pd.concat([*parts, with_footer(FRAME, Total="sum")[-1:]]))
-    assert "include subtotals" in refusal("pca", path)
-    assert_fits(fitted(path, "--skip-rows", "12,27"), VALUES)
+def as_advised(path, *options):
+    """The fit that a user gets who skips the rows that the message names."""
+    advice = re.search(r"--skip-rows [\d,]+(?=,)", refusal("pca", path, *options))
+    return fitted(path, *options, *advice[0].split())
+
+
+@pytest.mark.parametrize("copies", [1, 400])
+@pytest.mark.parametrize(
+    ("name", "last"),
+    [
+        ("Subtotal", "Total"),
+        ("Total", "Total"),
+        ("Total", None),
+        ("Nord Ergebnis", "Gesamtergebnis"),
+        ("North Result", "Total Result"),
+    ],
+)
+def test_subtotals_are_asked_about(tmp_path, name, last, copies):
+    groups = [FRAME[:10], FRAME[10:]]
+    parts = [with_footer(part, **{name: "sum"}) for part in groups]
+    frame = pd.concat([FRAME, *[FRAME[::-1] + 1] * (copies - 1)])
+    footer = [with_footer(frame, **{last: "sum"})[-1:]] if last else []
+    path = written(tmp_path, pd.concat([*parts, frame[len(FRAME) :], *footer]))
+    assert_fits(as_advised(path), frame)
+
+
+@pytest.mark.parametrize("is_above", [True, False])
+def test_a_subtotal_needs_no_name(tmp_path, is_above):
+    parts = [FRAME[:10], FRAME[:10].sum().to_frame("North").T][:: -1 if is_above else 1]
+    assert_fits(as_advised(written(tmp_path, pd.concat([*parts, FRAME[10:]]))), VALUES)
+
+
+@pytest.mark.parametrize("footer", [{"Total": "sum"}, {"SD": "std", "Mean": "mean", "N": "count"}])
+def test_a_footer_that_is_out_of_date_is_asked_about(tmp_path, footer):
+    table = with_footer(pd.concat([FRAME[:1].set_axis(["slip"]) * 9, FRAME]), **footer)
+    assert_fits(as_advised(written(tmp_path, table), "--skip-rows", "2"), VALUES)
+    assert_fits(as_advised(path := written(tmp_path, table[1:])), VALUES)
+    assert_fits(fitted(path, "--skip-rows", "2", "--keep-rows"), table[2:])
+
+
+@pytest.mark.parametrize(
+    "names", [["Min", "Q1", "Mean (n=24)"], ["SD", "CV%", "Means"], ["STDEV.S", "Range", "All"]]
+)
+def test_a_footer_may_have_other_names(tmp_path, names):
+    footer = dict(zip(names, ["min", "std", "mean"], strict=True))
+    assert_fits(fitted(written(tmp_path, with_footer(FRAME, **footer))), VALUES)
+
+
+@pytest.mark.parametrize(
+    "names", [["Mean", "Skew", "Max"], ["Max", "Skew", "Mean"], ["Keskiarvo", "Vinous", "Suurin"]]
+)
+def test_an_unknown_row_in_a_footer_is_asked_about(tmp_path, names):
+    kinds = ["max", "skew", "mean"] if names[0] == "Max" else ["mean", "skew", "max"]
+    path = written(tmp_path, with_footer(FRAME, **dict(zip(names, kinds, strict=True))))
+    assert_fits(as_advised(path), VALUES)
+
+
+@pytest.mark.parametrize("kind", ["binary", "counts", "ratings", "signs", "kelvins", "skewed"])
+def test_ordinary_rows_are_neither_dropped_nor_doubted(tmp_path, kind):
+    names = ["Bank", "Energy", "Max", "Health", "SD", "Mining", "N", "Media", "Retail", "SE"]
+    for seed in range(25):
+        rng = np.random.default_rng(seed)
+        shape = (int(rng.choice([10, 60])), int(rng.integers(3, 9)))
+        values = {
+            "binary": rng.integers(0, 2, shape),
+            "counts": rng.poisson(0.3, shape),
+            "ratings": rng.integers(1, 6, shape),
+            "signs": rng.choice([-1, 1], shape),
+            "kelvins": rng.normal(293, 0.3, shape).round(2),
+            "skewed": np.sort(rng.lognormal(3, 2, shape).round(), axis=0)[::-1] + 1,
+        }[kind]
+        labels = [f"firm {i}" for i in range(shape[0] - len(names))] + names
+        frame = pd.DataFrame(values, labels).add_prefix("q", axis=1)
+        assert_fits(fitted(written(tmp_path, frame)), values)
+
+
+@pytest.mark.parametrize("first", ["ACTB,5000,5200,4800,5100", "standard,100,200,300,400"])
+def test_replicates_may_share_a_name(tmp_path, first):
+    rows = [first, "g1,12,15,30,28", "g2,40,38,22,25", "g3,7,9,8,11", "g4,20,18,35,31"]
+    result = fitted(saved(tmp_path, ["gene,ctl,ctl,trt,trt", *rows]))
+    assert_fits(result, [row.split(",")[1:] for row in rows])
+
+
+def test_years_under_the_names_are_asked_about(tmp_path):
+    header, *rows = lines()
+    path = saved(tmp_path, [header, ",2019,2020,2019", *rows])
+    assert_fits(fitted(path, "--skip-rows", "2"), VALUES)
+    assert "--skip-rows 2 or --header 1" in refusal("pca", path)
+
+
+@pytest.mark.parametrize("corner", ["Women", "\ufefftown"])
+def test_a_header_of_years_may_come_again_with_another_corner(tmp_path, corner):
+    text = YEARS.to_csv()
+    path = saved(tmp_path, text + corner + text.removeprefix("town"))
+    assert_fits(as_advised(path), [*VALUES, *VALUES])
+
+
+def test_a_column_of_times_is_not_empty(tmp_path):
+    frame = FRAME.assign(when=pd.date_range("2024-01-01", periods=len(FRAME)))
+    assert fitted(written(tmp_path, frame, "parquet"), "--scale")["notes"] == []
 
 
 def test_rows_and_values_of_a_parquet_file_can_be_left_out(tmp_path):
@@ -91,10 +188,44 @@ def test_a_header_of_years_that_comes_again_is_asked_about(tmp_path, has_labels,
 def test_a_row_that_may_be_commented_out_is_asked_about(tmp_path, row, options, copies):
     frame = pd.concat([FRAME] * copies, ignore_index=True).rename_axis("id")
     path = saved(tmp_path, f"{frame.to_csv()}{row},900,900,900\n")
-    assert "could be data or commented out" in refusal("pca", path, *options)
+    assert "may be commented out" in refusal("pca", path, *options)
     assert_fits(fitted(path, *options, "--skip-rows", len(frame) + 2), frame)
+    assert fitted(path, "--columns", "a,b,c", "--keep-rows")["n_samples"] == len(frame) + 1
+
+
+@pytest.mark.parametrize("labels", [["2024-01-01", "#2024-01-02", "2024-01-03"], ["A", "#B", "C"]])
+def test_a_date_or_a_code_may_be_commented_out(tmp_path, labels):
+    assert "row 3 starts with" in refusal("pca", written(tmp_path, FRAME[:3].set_axis(labels)))
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+def test_a_comment_may_be_padded_with_empty_cells(tmp_path, kind):
+    comment = FRAME[:1].set_axis(["# second batch"]) * np.nan
+    result = fitted(written(tmp_path, pd.concat([FRAME[:9], comment, FRAME[9:]]), kind))
+    assert_fits(result, VALUES)
+    assert result["n_left_out"] == 0
 
 
 def test_a_footnote_mark_for_a_gap_is_no_negative_number(tmp_path):
     result = fitted(saved(tmp_path, [*lines(), "x,(1),2,3", "y,-1,2,3"]), "--na", "(1)")
     assert_fits(result, [*VALUES, [-1, 2, 3]])
+
+
+@pytest.mark.parametrize("copies", [1, 400])
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_a_footer_may_be_named_in_an_unused_column(tmp_path, kind, copies):
+    frame = pd.concat([FRAME] * copies)
+    doses = frame.set_axis([str(0.5 + i % 7) for i in range(len(frame))])
+    table = with_footer(doses, Mean="mean", SD="std").reset_index(names="dose")
+    getattr(table, WRITERS[kind])(path := tmp_path / f"table.{kind}", index=False)
+    result = fitted(path, "--columns", "a,b,c")
+    assert_fits(result, frame)
+    assert result["unused"] == ["dose"]
+    assert result["labels"] == []
+
+
+@pytest.mark.parametrize("copies", [1, 400])
+def test_a_row_of_spaces_is_blank(tmp_path, copies):
+    header, *rows = lines()
+    result = fitted(saved(tmp_path, [header, *rows * copies, "\xa0,,,", *rows]))
+    assert result["n_left_out"] == 0

@@ -46,10 +46,8 @@ def _names(text: str) -> list[str]:
 
 
 def _row_ranges(text: str) -> list[range]:
-    if text == "none":
-        return []
     if not re.fullmatch(r"(\d+(-\d+)?,)+", text.replace(" ", "") + ",", re.ASCII):
-        raise argparse.ArgumentTypeError(f"expected rows such as 2,40-42, or none; got {text!r}")
+        raise argparse.ArgumentTypeError(f"expected rows such as 2,40-42; got {text!r}")
     ends = [[*map(int, part.split("-"))] for part in text.replace(" ", "").split(",")]
     return [range(min(pair), max(pair) + 1) for pair in ends]
 
@@ -84,10 +82,16 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
         "reading", "These are found from the file. Rows are numbered as in a spreadsheet."
     )
     add.add_argument("--header", type=_header, metavar="ROW", help="the row of names, or none")
-    add.add_argument("--skip-rows", type=_row_ranges, metavar="ROWS", help="such as 2,40-42")
+    add.add_argument(
+        "--skip-rows", type=_row_ranges, action="extend", metavar="ROWS", help="such as 2,40-42"
+    )
+    add.add_argument(
+        "--keep-rows", action="store_true", help="take all others for data, even a Total or a #"
+    )
     add.add_argument("--delimiter", type=_delimiter, metavar="CHAR", help="such as ';' or tab")
     add.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="'.' or ','")
-    add.add_argument("--na", **listed, help="more spellings of an empty cell, such as --na=-999")
+    each: dict[str, Any] = listed | {"action": "append"}
+    add.add_argument("--na", **each, help="more spellings of an empty cell, such as --na=-999")
     add.add_argument("--encoding", type=_encoding, metavar="NAME", help="such as cp1250")
     add.add_argument("--sheet", metavar="NAME", help="of a workbook: its name, or its position")
 

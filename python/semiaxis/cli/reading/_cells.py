@@ -1,5 +1,6 @@
 """Columns of cells, which may be text, as numbers: CSV, workbooks and Parquet all have them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -7,21 +8,26 @@ from typing import Any
 from ..._precision import Array
 from ..._text import listed
 from ._arrow import filled_places
-from ._dataset import Batch, Dataset, Wishes
+from ._dataset import Batch, Dataset
 from ._layout import sample_of
-from ._numbers import Cell, Kind, Spelling, as_text, is_blank, unit_of, written
+from ._numbers import Cell, Kind, as_text, is_blank, unit_of, written
 from ._roles import assign_roles, find_counters
 from ._totals import Totals
 
 WATCHED_CELLS = 64  # Of each batch that Arrow has read.
 
 
+def _refuse_split_numbers(sentinels: Sequence[Sequence[str]]) -> None:
+    for words in sentinels:
+        if len(words) > 1 and re.search(r"(^|,)-?\d+,\d+(,|$)", given := ",".join(words)):
+            raise ValueError(
+                f"--na={given} could hold a decimal comma or a list; write a decimal with a "
+                "point, and give --na once for each number"
+            )
+
+
 class CellDataset(Dataset):
     """The roles come from the first rows. `watch` checks that the later ones bear them out."""
-
-    def __init__(self, wishes: Wishes) -> None:
-        super().__init__()
-        self.wishes, self.spelling = wishes, Spelling(wishes.na)
 
     def _kind(self, cells: Sequence[Cell], unit: str) -> Kind:
         counts = Counter(self.spelling.kind(cell, unit) for cell in cells)
@@ -38,6 +44,8 @@ class CellDataset(Dataset):
         kinds = [*map(self._kind, samples, self.units, strict=False)]
         counters = find_counters(header, kinds, head)
         self.columns = columns = assign_roles(header, kinds, counters, self.wishes)
+        # A footer's name may stand in a column of numbers that was not asked for.
+        self.texts = columns.labels + columns.unused[:1]
         cells = (cell for j in columns.variables for cell in samples[j])
         self.spelling.settle_mark(cells, self.wishes.decimal, usual_mark)
         guessed = () if self.wishes.decimal else columns.variables
@@ -50,17 +58,20 @@ class CellDataset(Dataset):
         self._strays: dict[int, tuple[int, Cell]] = {}
         if self.spelling.mark == ",":
             self.notes["mark"] = "The decimal mark is a comma."
+            _refuse_split_numbers(self.wishes.na or ())
         if units := [
             f"{columns.names[j]} ({x})" for j in columns.variables if (x := self.units[j])
         ]:
             self.notes["units"] = f"Read without their unit, with 1% as 0.01: {listed(units)}."
 
     def _read(self) -> Iterator[Batch]:
+        """The labels of these are the columns in ``texts``."""
         raise NotImplementedError
 
     def batches(self) -> Iterator[Batch]:
-        batches, totals = self._read(), Totals(self.notes, not self.wishes.skip_rows)
-        yield from batches if self.wishes.keeps_every_row else totals.removed_from(batches)
+        batches, totals = self._read(), Totals(self.notes, len(self.columns.variables))
+        for batch in batches if self.wishes.keep_rows else totals.removed_from(batches):
+            yield batch._replace(labels=batch.labels[: len(self.columns.labels)])
         self.check_watched()
 
     @property

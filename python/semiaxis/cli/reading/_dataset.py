@@ -18,16 +18,13 @@ class Wishes(NamedTuple):
     color: str | None = None
     header: int | None = None  # 0 if there is none.
     skip_rows: Sequence[range] | None = None
+    keep_rows: bool | None = None
     delimiter: str | None = None
     decimal: str | None = None
-    na: Sequence[str] | None = None
+    na: Sequence[Sequence[str]] | None = None  # For each time that it was given.
     encoding: str | None = None
     sheet: str | None = None
     known: Sequence[str] | None = None  # The variables of a model.
-
-    @property
-    def keeps_every_row(self) -> bool:
-        return self.skip_rows is not None and not self.skip_rows
 
     def skips(self, rows: range) -> bool:
         return any(rows.start < x.stop and x.start < rows.stop for x in self.skip_rows or ())
@@ -47,9 +44,9 @@ class Batch(NamedTuple):
         columns = (x if isinstance(x, list) else x.to_pylist() for x in self.labels)
         return [[cell or "" for cell in cells] for cells in columns]
 
-    def without(self, index: int) -> Batch:
-        values, rows, gaps = (np.delete(x, index, 0) for x in (self.values, self.rows, self.gaps))
-        return Batch(values, [x[:index] + x[index + 1 :] for x in self._texts()], rows, gaps)
+    def first(self, count: int) -> Batch:
+        labels = [cells[:count] for cells in self.labels]
+        return Batch(self.values[:count], labels, self.rows[:count], self.gaps[:count])
 
     def followed_by(self, other: Batch) -> Batch:
         return Batch(
@@ -82,9 +79,10 @@ class Dataset:
     matrix: Any = None  # All the values, if the file is a matrix that needs no reading in parts.
     is_slow_to_read = False
 
-    def __init__(self) -> None:
+    def __init__(self, wishes: Wishes) -> None:
         self.notes: dict[str, str] = {}  # What was assumed or skipped, by topic.
-        self.spelling = Spelling()
+        self.wishes = wishes
+        self.spelling = Spelling([word for words in wishes.na or () for word in words])
 
     def batches(self) -> Iterator[Batch]:
         raise NotImplementedError
@@ -108,6 +106,15 @@ class Dataset:
                 )
             gaps = np.bincount(i, minlength=len(rows))
         return Batch(values, labels, rows, gaps)
+
+
+def doubt(rows: Sequence[int], cause: str) -> ValueError:
+    """For rows that may be no data."""
+    numbers, are_several = ",".join(map(str, rows)), len(rows) > 1
+    return ValueError(
+        f"row{'s' * are_several} {numbers} {cause}; leave {'them' if are_several else 'it'} out "
+        f"with --skip-rows {numbers}, or take every row for data with --keep-rows"
+    )
 
 
 def damage_error(kind: str, error: Exception) -> ValueError:

@@ -110,7 +110,7 @@ class Delimited(Sheet):
         has_empty_rows = np.isnan(values[np.isnan(values[:, 0])]).all(axis=1).any()
         skipped = rf'(?m)^[" ]*{FOOTNOTE}'
         if self.columns.labels:
-            skipped += rf'|^[{re.escape(self._delimiter)}" \r]*\n'
+            skipped += r"|^[^\w\n]*\n"
         if has_empty_rows and re.search(skipped.encode(), block):
             return None
         return _Plain(values, {j: table[str(j)] for j in texts})
@@ -119,10 +119,10 @@ class Delimited(Sheet):
         rows = np.arange(first, first + len(plain.values))
         for j in self.watched:
             self.watch_arrow(j, plain.texts[j], rows)
-        return self.batch(plain.values, [plain.texts[j] for j in self.columns.labels], rows)
+        return self.batch(plain.values, [plain.texts[j] for j in self.texts], rows)
 
     def _read(self) -> Iterator[Batch]:
-        texts, first = sorted({*self.columns.labels, *self.watched}), 1
+        texts, first = sorted({*self.texts, *self.watched}), 1
 
         def parsed(number: int, block: bytes) -> tuple[bytes, _Plain | None]:
             return block, self._plain(block, texts) if number and self._may_be_plain else None

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..._precision import Array
 from ._dataset import Wishes
 from ._numbers import Cell, Kind, Spelling, as_text, is_blank, written
-from ._numeric_header import are_names, stepping
+from ._numeric_header import are_names, are_years, stepping
 
 type Row = tuple[int, list[Cell]]  # With its number.
 
@@ -95,30 +96,46 @@ class _Shape:
     def is_data(self, row: Row) -> bool:
         return len(row[1]) >= self.width and self.counts(row[1])["number"] > 0
 
-    def repeats_a_name(self, index: int) -> bool:
-        """As the top row of a pivot table does, above the names of the columns."""
+    def _figures(self, index: int) -> Array:
+        """Of that row and a sample of the later ones, in the columns where it has numbers."""
         cells = self.aligned(self.rows[index][1])
-        return 2 * len({cells[j] for j in self.numeric}) <= len(self.numeric)
+        kept = [j for j in self.numeric if self._kind(cells[j]) == "number"]
+        return np.array([[_approximate(x[j]) for j in kept] for x in (cells, *self._later(index))])
 
-    def has_names(self, index: int) -> bool:
+    def _later(self, index: int) -> list[list[Cell]]:
+        return [x for _, x in sample_of(self.rows[index + 1 :], self.width) if len(x) == self.width]
+
+    def is_second_header(self, index: int) -> bool:
+        """For a row of numbers under one of text, as a pivot table has under a repeated name."""
+        (above, names), (number, cells) = self.rows[index - 1 : index + 1]
+        names, years = self.aligned(names), are_years(self._figures(index))
+        is_dated = years.shape[1] > 1 and years[0].all() and 2 * years[1:].sum() < years[1:].size
+        repeats_a_name = 2 * len({names[j] for j in self.numeric}) <= len(self.numeric)
+        if repeats_a_name and (is_dated or is_blank(names[0])):
+            return self.has_names(index, above)
+        if is_dated and not years[1:].any():
+            raise ValueError(
+                f"row {number} ({_shown(cells)}) could be the names of the columns, their years or "
+                f"data; say which with --header {number}, --skip-rows {number} or --header {above}"
+            )
+        return False
+
+    def has_names(self, index: int, other_header: int | str = "none") -> bool:
         """For a row with numbers in it."""
         has_text = bool(self.counts(self.rows[index][1])["text"])
         cells = self.aligned(self.rows[index][1])
-        later = [x for _, x in sample_of(self.rows[index + 1 :], self.width)]
-        later = [row for row in later if len(row) == self.width]
-        firsts = [row[0] for row in later]
+        firsts = [row[0] for row in self._later(index)]
         has_corner = is_blank(cells[0]) and not any(map(is_blank, firsts)) and not has_text
         if has_corner and 0 in self.numeric:
             counter = np.array([*map(_approximate, firsts)])
             has_corner = len(counter) > 2 and not (counter % 1).any() and stepping(counter)[0]
-        kept = [j for j in self.numeric if self._kind(cells[j]) == "number"]
-        values = np.array([[_approximate(row[j]) for j in kept] for row in (cells, *later)])
+        values = self._figures(index)
         verdict = are_names(values[0], values[1:], has_corner)
         if verdict is None or (has_text and not verdict):
             number = self.rows[index][0]
             raise ValueError(
                 f"row {number} ({_shown(cells)}) could be the names of the columns or a row of "
-                f"data; say which with --header {number} or --header none"
+                f"data; say which with --header {number} or --header {other_header}"
             )
         return verdict
 
@@ -141,7 +158,7 @@ def _header_index(shape: _Shape, known: Sequence[str] | None) -> int | None:
         if known and {*known} <= {as_text(cell).strip() for cell in cells}:
             return index
         if counts["number"] and index - 1 in sizes:
-            if shape.repeats_a_name(index - 1) and shape.has_names(index):
+            if shape.is_second_header(index):
                 return index
             break
         is_measured = any(_approximate(cell) % 1 > 0 for cell in cells)

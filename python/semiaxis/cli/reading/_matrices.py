@@ -48,7 +48,7 @@ def _matrix_market(path: str) -> Any:
 
 class Matrix(Dataset):
     def __init__(self, path: str, kind: str, wishes: Wishes) -> None:
-        super().__init__()
+        super().__init__(wishes)
         self._whole = whole = _npy(path) if kind == "npy" else _matrix_market(path)
         require_real(whole, "it")
         if whole.ndim != 2 or 0 in whole.shape:

@@ -16,6 +16,7 @@ type Kind = Literal["empty", "number", "text"]
 EMPTY = (
     *("", "NA", "N/A", "n/a", "na", "n.a.", "NaN", "nan", "-nan", "#N/A", "#NA", "<NA>", "NULL"),
     *("null", "None", "nil", "missing", "\\N", ".", "..", "-", "--", "\u2013", "\u2014", "?"),
+    *("nan(ind)", "-nan(ind)", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"),  # C on Windows.
 )
 MARKS = (".", ",")
 CURRENCIES = "$€£¥₹"

@@ -19,8 +19,8 @@ def stepping(values: Array) -> tuple[bool, bool]:
     return is_ordered, is_ordered and bool(np.ptp(steps) <= 0.02 * abs(steps[0]))
 
 
-def _are_years(values: Array) -> Array:
-    return np.asarray((values % 1 == 0) & (values > YEARS[0]) & (values < YEARS[1]))
+def are_years(values: Array) -> Array:
+    return np.asarray((values.round() == values) & (values > YEARS[0]) & (values < YEARS[1]))
 
 
 @np.errstate(all="ignore")
@@ -35,7 +35,7 @@ def are_names(top: Array, below: Array, has_blank_corner: bool) -> bool | None:
     is_far = np.mean(np.fmax(low - top, top - high) > OUTLYING * (high - low)) > 0.5
     over_fractions = is_whole and np.mean(below % 1 == 0) < 0.1 * np.mean(np.isfinite(below))
     is_apart = len(below) > 2 and (is_far or over_fractions)
-    if is_ordered and _are_years(top).all() and _are_years(below).mean() < 0.5:
+    if is_ordered and are_years(top).all() and are_years(below).mean() < 0.5:
         return True if is_apart or len(top) > 2 else None
     is_count = is_even and top[0] in (0, 1) and top[1] == top[0] + 1
     is_next_ordered, is_next_even = stepping(below[0])

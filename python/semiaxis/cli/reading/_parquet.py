@@ -95,11 +95,13 @@ class Parquet(CellDataset):
                 for j in self.columns.variables
             ]
             for j in self.watched:
-                if not pyarrow.types.is_temporal(columns[j].type):
+                if pyarrow.types.is_temporal(columns[j].type):
+                    self.watch(j, _cells(columns[j].drop_null()[:1]), rows[:1].tolist(), 1)
+                else:
                     self.watch_arrow(j, _as_text(columns[j]), rows)
             values = numeric_columns(pyarrow.table(numbers, [""] * len(numbers)))
             self.spelling.blank_sentinels(values)
-            yield self.batch(values, [_as_text(columns[j]) for j in self.columns.labels], rows)
+            yield self.batch(values, [_as_text(columns[j]) for j in self.texts], rows)
             first += count
             if bar:
                 bar.advance(count)

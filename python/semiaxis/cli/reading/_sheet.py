@@ -8,14 +8,14 @@ import numpy as np
 from ..._precision import Array
 from ..._text import counted, listed
 from ._cells import CellDataset
-from ._dataset import Batch
+from ._dataset import Batch, doubt
 from ._layout import Row, find_layout
 from ._numbers import Cell, as_text, is_blank
 
-FOOTNOTE = r"(?i:(sources?|notes?|quelle|fuente|fonte) ?:|\* )"
-_ERROR_CELL = re.compile(r"#[A-Z/0]+[!?]?")  # Such as "#N/A" or "#REF!".
+FOOTNOTE = r"(?i:(sources?|notes?|quelle|fuente|fonte) ?:|\* |#+ )"
+_ERROR_CELL = re.compile(r"#N/?A|#[A-Z/0]+[!?]")  # Such as "#REF!".
 
-# With no label to go by, a row of smaller numbers may equal a header of numbers by chance.
+# A row of smaller numbers may equal a header of numbers by chance, so its labels must match too.
 LEAST_TELLING_NAME = 100
 
 
@@ -45,15 +45,15 @@ class Sheet(CellDataset):
         self._least_width = max(self.columns.variables + self.columns.labels) + 1
         self._remarks: dict[int, None] = {}
         firsts = [as_text(row[0]).strip() for row in rows]
-        self._is_numbered = 2 * sum(map(str.isdigit, firsts)) > len(rows)
+        self._is_numbered = 2 * sum(first[:1].isdigit() for first in firsts) > len(rows)
         self.doubts_hashes = not (
-            self.wishes.keeps_every_row
+            self.wishes.keep_rows
             or 0 in self.columns.variables
             or 2 * sum(first.startswith("#") for first in firsts) > len(rows)
         )
 
     def is_commented(self, first: str) -> bool:
-        """A label such as "#1" is usual, except among row numbers."""
+        """A label such as "#1" is usual, except among row numbers or dates."""
         is_label = _ERROR_CELL.fullmatch(first) or (first[1:2].isdigit() and not self._is_numbered)
         return first.startswith("#") and not is_label
 
@@ -95,10 +95,7 @@ class Sheet(CellDataset):
                 self._remarks[number] = None
                 continue
             if self.doubts_hashes and self.is_commented(first := as_text(cells[0]).strip()):
-                raise ValueError(
-                    f"row {number} starts with {first!r:.40}, and could be data or commented "
-                    f"out; say which with --skip-rows none or --skip-rows {number}"
-                )
+                raise doubt([number], f"starts with {first!r:.40}, and may be commented out")
             numbers.append(number)
             kept.append(cells if len(cells) == layout.width else self._fitted(number, cells))
         table = [*zip(*kept, strict=True)] or [()] * layout.width
@@ -106,24 +103,20 @@ class Sheet(CellDataset):
         self.spelling.blank_sentinels(values)
         for j in self.watched:
             self.watch(j, table[j], numbers, 1)
-        labels = [[*map(as_text, table[j])] for j in columns.labels]
+        labels = [[*map(as_text, table[j])] for j in self.texts]
         return self.batch(values, labels, np.array(numbers, np.int64))
 
     def _refuse_repeated_header(self, batch: Batch, header: Array) -> None:
         """Joined files have one, and if its names are numbers it would pass for data."""
-        names = [name.strip() for name in (self.layout.names or [])]
-        if not batch.labels and np.abs(header).max() < LEAST_TELLING_NAME:
-            return
+        names = [(self.layout.names or [])[j].strip() for j in self.columns.labels]
         alike = np.flatnonzero(batch.values[:, 0] == header[0])
         for i in alike[(batch.values[alike] == header).all(axis=1)].tolist():
-            if all(batch.label(k, i) == names[j] for k, j in enumerate(self.columns.labels)):
-                raise ValueError(
-                    f"row {batch.rows[i]} repeats the header; leave it out with --skip-rows "
-                    f"{batch.rows[i]}, or keep it with --skip-rows none"
-                )
+            labels = [batch.label(j, i).lstrip("\ufeff") for j in range(len(names))]
+            if np.abs(header).max() >= LEAST_TELLING_NAME or (names and labels == names):
+                raise doubt([batch.rows[i]], "repeats the header")
 
     def batches(self) -> Iterator[Batch]:
-        names = None if self.wishes.keeps_every_row else self.layout.names
+        names = None if self.wishes.keep_rows else self.layout.names
         header = names and self.spelling.all_values([names[j] for j in self.columns.variables])
         for batch in super().batches():
             if header:

@@ -1,103 +1,125 @@
-"""Rows that sum up the others, which would dominate a fit. A label alone proves nothing."""
+"""Rows that sum up the others, which would dominate a fit.
+
+One is skipped only if both its name and its figures say so. With one of the two, the user is asked.
+"""
 
 import functools
 import math
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from ..._precision import Array
-from ._dataset import Batch
+from ._dataset import Batch, doubt
+from ._sums import Sums
 
-_TOTAL = re.compile(r"(?i)(grand )?(totals?|totale|totaal|sum|summe|suma|somme|gesamt|all)\W*")
-_MEAN = re.compile(r"(?i)(mean|average|avg|mittelwert|moyenne|media)\W*")
+_TOTALS = r"(grand |sub-?)?(totals?|totale|totaal|sums?|summe|suma|somme|gesamt(ergebnis|summe)?)"
+_MEANS = r"means?|averages?|avg|mittelwert|moyenne|promedio"
+_END = r"( ?\(.*\))?\W*"
+
+_TOTAL = re.compile(rf"(?i)(.*\W)?({_TOTALS}|result|ergebnis|all)(\W.*)?")
+_MEAN = re.compile(rf"(?i)(.*\W)?({_MEANS}|media|all)(\W.*)?")
+_PLAINLY_NAMED = re.compile(rf"(?i:{_TOTALS}|{_MEANS}){_END}|All")  # The last is pandas's margin.
 _OTHER = re.compile(
-    r"(?i)(s\.? ?[de]|sem|(st|std|standard)\.? ?(dev|deviation|err|error)|std|variance|median"
-    r"|min(imum)?|max(imum)?|n|count|(25|50|75)%)\W*"
+    r"(?i)(s\.? ?[de]|sem|(st|std|standard)\.? ?(dev|deviation|err|error)( of.*|\.[sp])?|std"
+    r"|standardabweichung|écart[- ]type|%? ?(cv|rsd)|var(iance)?|range|iqr|q[13]|median"
+    rf"|min(imum)?|max(imum)?|n|count|(25|50|75)%){_END}"
 )
 LAST_ROWS = 12
-ROUNDING = 2e-3  # Of a sum of figures that were each rounded.
-MOST_DECIMALS = 4
-LEAST_SUMMED = 8  # With fewer rows above it, an unlabelled row may be their sum by chance.
+NEIGHBOURS = 200
+MOST_CANDIDATES = 20
+FIRST_CELLS = 1 << 15  # Among which a first subtotal is sought.
 
 
-class _Sums(NamedTuple):
-    totals: Array
-    filled: Array  # A spreadsheet's mean passes over the empty cells.
-    rows: int
-
-    def plus(self, batch: Batch, rows: slice) -> _Sums:
-        values = batch.values[rows]
-        gaps = np.isnan(values).sum(axis=0) if batch.gaps[rows].any() else None
-        with np.errstate(all="ignore"):
-            totals = self.totals + (np.sum if gaps is None else np.nansum)(values, axis=0)
-        filled = self.filled + len(values) - (0 if gaps is None else gaps)
-        return _Sums(totals, filled, self.rows + len(values))
-
-
-@np.errstate(all="ignore")
-def _agrees(shown: Array, exact: Array) -> bool:
-    """In most of the cells that are filled, to the decimals that the row shows."""
-    shown, exact = shown[~np.isnan(shown)], exact[~np.isnan(shown)]
-    places = sum(not np.array_equal(shown.round(count), shown) for count in range(MOST_DECIMALS))
-    is_close = np.abs(shown - exact) <= ROUNDING * np.abs(exact) + 0.5 * 10.0**-places
-    return bool(2 * np.count_nonzero(is_close) > len(shown))
+def _has_name(pattern: re.Pattern[str], batch: Batch, index: int) -> bool:
+    return any(pattern.fullmatch(batch.label(j, index)) for j in range(len(batch.labels)))
 
 
 def _is_named(pattern: re.Pattern[str], batch: Batch, index: int) -> bool:
     """Unless other rows have that label too, as they would in a class such as "Average"."""
-    others = [
-        i for i in range(max(index - 200, 0), min(index + 200, len(batch.rows))) if i != index
-    ]
+    near = range(max(index - NEIGHBOURS, 0), min(index + NEIGHBOURS, len(batch.rows)))
     return any(
         pattern.fullmatch(word := batch.label(j, index))
-        and not any(batch.label(j, i) == word for i in others)
+        and not any(batch.label(j, i) == word for i in near if i != index)
         for j in range(len(batch.labels))
     )
 
 
-def _misfit(batch: Batch, index: int, sums: _Sums) -> float:
-    """Of a named total or mean, among the named rows from here on. Infinite if none agrees."""
-    for later in range(index, len(batch.rows) * (sums.rows > 1)):
-        row = batch.values[later]
-        for pattern, exact in (_TOTAL, sums.totals), (_MEAN, sums.totals / sums.filled):
-            if _is_named(pattern, batch, later) and _agrees(row, exact):
+def _is_statistic(batch: Batch, index: int) -> bool:
+    return any(_is_named(pattern, batch, index) for pattern in (_TOTAL, _MEAN, _OTHER))
+
+
+def _misfit(batch: Batch, start: int, sums: Sums) -> float:
+    """Of the first named total or mean from here on that agrees. Infinite if none does."""
+    for index in range(start, len(batch.rows)):
+        row = batch.values[index]
+        for pattern, exact in (_TOTAL, sums.totals), (_MEAN, sums.means):
+            if _is_named(pattern, batch, index) and sums.agrees(row, exact, pattern is _MEAN):
                 return float(np.nansum(np.abs(row - exact) / (np.abs(row) + np.abs(exact))))
-        if not _is_named(_OTHER, batch, later):
-            break
     return math.inf
 
 
-def _starts_a_footer(batch: Batch, index: int, sums: _Sums) -> bool:
+def _footer_start(batch: Batch, above: dict[int, Sums]) -> int:
     """A row such as "Max" may be data. Then the summary after it fits better with it."""
-    misfit = _misfit(batch, index, sums)
-    if misfit == math.inf or not _is_named(_OTHER, batch, index):
-        return misfit < math.inf
-    return misfit < _misfit(batch, index + 1, sums.plus(batch, slice(index, index + 1)))
+    misfits = {
+        index: _misfit(batch, index, sums)
+        for index, sums in reversed(above.items())
+        if sums.rows > 1 and _is_statistic(batch, index)
+    }
+    best = min(misfits, key=misfits.__getitem__, default=len(batch.rows))
+    return best if misfits.get(best, math.inf) < math.inf else len(batch.rows)
 
 
-def _is_half_of(sums: _Sums, batch: Batch, index: int) -> bool:
-    return (
-        sums.rows > 2
-        and _is_named(_TOTAL, batch, index)
-        and _agrees(batch.values[index], sums.totals / 2)
+def _shows(batch: Batch, index: int, sums: Sums, total: Array) -> bool:
+    """Whether the row is that total, by its name and most figures, or by all its figures."""
+    row = batch.values[index]
+    return bool(
+        sums.proves(row, total) or (_has_name(_TOTAL, batch, index) and sums.agrees(row, total))
     )
 
 
-def _refusal(number: int) -> ValueError:
-    return ValueError(
-        f"row {number} is the sum of the other rows; leave it out with --skip-rows {number}, or "
-        "keep it with --skip-rows none"
-    )
+def _refuse_subtotals(batch: Batch, count: int) -> None:
+    """The first is the sum of all the rows above it, or else of those that follow it."""
+    values = batch.values[: min(count, FIRST_CELLS // batch.values.shape[1] + LAST_ROWS)]
+    if len(values) < 3:
+        return
+    nothing, totals = Sums.of_nothing(values.shape[1]), np.nancumsum(values, axis=0)
+    ups = np.flatnonzero(nothing.agrees(values[2:], totals[1:-1]))[:MOST_CANDIDATES] + 2
+    downs = np.flatnonzero(nothing.agrees(values[0], totals[2:] - values[0]))[:MOST_CANDIDATES] + 3
+    groups = [*((0, values[1:i]) for i in downs.tolist()), *((i, values[:i]) for i in ups.tolist())]
+    sums = ((index, nothing.plus(group)) for index, group in groups)
+    found = [index for index, each in sums if _shows(batch, index, each, each.totals)]
+    if found:
+        named = [i for i in range(found[0], len(values)) if _has_name(_TOTAL, batch, i)]
+        cause = (
+            f"may be no data: row {batch.rows[found[0]]} is a total, or the first of the subtotals"
+        )
+        raise doubt(batch.rows[sorted({found[0], *named})].tolist(), cause)
+
+
+def _refuse_summary(batch: Batch, index: int, sums: Sums) -> None:
+    """For a row near the end that is not part of a footer."""
+    row, number = batch.values[index], batch.rows[index]
+    if sums.rows > 2 and _shows(batch, index, sums, sums.totals / 2):
+        raise doubt([number], "is a total, and the rows above it seem to include subtotals")
+    if sums.rows > 1 and sums.proves(row, sums.totals):
+        raise doubt([number], "is the sum of the other rows")
+    # Whole numbers are too often near the mean of sparse counts.
+    is_mean = sums.rows > 1 and (row % 1).any() and sums.proves(row, sums.means, True)
+    if is_mean or _is_named(_PLAINLY_NAMED, batch, index):
+        first, last = index, index + 1
+        while first and _is_statistic(batch, first - 1):
+            first -= 1
+        while last < len(batch.rows) and (is_mean or _is_statistic(batch, last)):
+            last += 1
+        cause = "the mean of those above" if is_mean else "a total or a mean that does not add up"
+        raise doubt(batch.rows[first:last].tolist(), f"may be a summary: row {number} is {cause}")
 
 
 class Totals:
-    def __init__(self, notes: dict[str, str], asks: bool) -> None:
-        """``asks`` is whether to refuse a sum that has no name."""
-        self._notes, self._asks = notes, asks
-        self._sums = _Sums(np.zeros(1), np.zeros(1), 0)
+    def __init__(self, notes: dict[str, str], width: int) -> None:
+        self._notes, self._sums = notes, Sums.of_nothing(width)
 
     def removed_from(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         first, held = None, list[Batch]()
@@ -106,35 +128,31 @@ class Totals:
             held.append(batch)
             # A footer may start in the batch before a short one.
             while len(held) > 1 + (len(batch.rows) < LAST_ROWS):
-                self._sums = self._sums.plus(held[0], slice(None))
+                self._add(held[0], len(held[0].rows))
                 yield held.pop(0)
         if first is not None:
-            last = self._without_totals(functools.reduce(Batch.followed_by, held))
-            if _is_half_of(self._sums, first, 0):
-                raise _refusal(first.rows[0])
-            yield last
+            yield self._without_footer(functools.reduce(Batch.followed_by, held), first)
 
     @np.errstate(all="ignore")
-    def _without_totals(self, batch: Batch) -> Batch:
-        index, is_footer = max(len(batch.rows) - LAST_ROWS, 0), False
-        self._sums = self._sums.plus(batch, slice(index))
-        while index < len(batch.rows):
-            row, number, sums = batch.values[index], batch.rows[index], self._sums
-            if _starts_a_footer(batch, index, sums) or (
-                is_footer and any(_is_named(x, batch, index) for x in (_OTHER, _MEAN))
-            ):
-                self._notes[f"total {number}"] = f"Skipped row {number}, which sums up those above."
-                batch, is_footer = batch.without(index), True
-                continue
-            if _is_half_of(sums, batch, index):
-                raise ValueError(
-                    f"row {number} is a total, and the rows above it seem to include subtotals; "
-                    "leave those out with --skip-rows, or keep every row with --skip-rows none"
-                )
-            is_sum = (np.abs(row - sums.totals) < ROUNDING * np.abs(sums.totals)).all()
-            is_sum &= sums.rows >= LEAST_SUMMED and len(row) > 1 and (row != 1).any()
-            if self._asks and is_sum:
-                raise _refusal(number)
-            self._sums = sums.plus(batch, slice(index, index + 1))
-            index += 1
-        return batch
+    def _add(self, batch: Batch, count: int) -> None:
+        if not self._sums.rows:
+            _refuse_subtotals(batch, count)
+        self._sums = self._sums.plus(batch.values[:count], bool(batch.gaps.any()))
+
+    @np.errstate(all="ignore")
+    def _without_footer(self, batch: Batch, first: Batch) -> Batch:
+        tail = range(len(batch.rows))[-LAST_ROWS:]
+        sums, above = self._sums.plus(batch.values[: tail.start]), {}
+        for index in tail:
+            above[index], sums = sums, sums.plus(batch.values[index : index + 1])
+        end = _footer_start(batch, above)
+        self._add(batch, end)
+        for index in reversed(range(tail.start, end)):
+            _refuse_summary(batch, index, above[index])
+        if self._sums.rows > 2 and _shows(first, 0, self._sums, self._sums.totals / 2):
+            raise doubt([first.rows[0]], "is the sum of the other rows")
+        if unknown := [batch.rows[i] for i in range(end, tail.stop) if not _is_statistic(batch, i)]:
+            raise doubt(unknown, f"may be a summary, as row {batch.rows[end]} is")
+        for number in batch.rows[end:].tolist():
+            self._notes[f"total {number}"] = f"Skipped row {number}, which sums up those above."
+        return batch.first(end)
