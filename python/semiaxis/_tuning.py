@@ -92,6 +92,12 @@ SHORT_SAMPLE_MARGIN = 2
 # A first batch starts with this many rows for each feature, to learn what the rest can bear.
 PILOT_ROWS = 12
 
+# Elements that wait on a level before they are condensed.
+LEVEL_ELEMENTS = 1 << 18
+
+# A batch of so many rows is condensed at once, which is quicker than copying it to wait.
+LEAST_CONDENSED_ROWS = 2048
+
 # Blocks below this size are joined, so that single rows do not pile up as objects.
 SMALL_STREAM_BLOCK = 1 << 14
 

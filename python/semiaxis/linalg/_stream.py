@@ -40,7 +40,7 @@ type Blocks = tuple[Array, ...]
 
 def _level_rows(features: int) -> int:
     """Enough to repay an SVD."""
-    return max(3 * features, (1 << 18) // features)
+    return max(3 * features, _tuning.LEVEL_ELEMENTS // features)
 
 
 def require_room(rows: int, features: int, single: bool, max_rank: int | None) -> None:
@@ -126,7 +126,7 @@ class Stream(NamedTuple):
         elif single and rows >= d:
             stream = cls.summing(measure(X, weights, cross=True, single=False), False)
             return stream._replace(rows=rows, counted=are_counts(weights))
-        elif rows >= _level_rows(d):
+        elif rows >= min(_level_rows(d), max(3 * d, _tuning.LEAST_CONDENSED_ROWS)):
             spectrum = converged(Request(X, d, True, TIGHT, True, weights))
             scatter = _scatter_behind(spectrum)
             levels = ((), (principal_rows(spectrum, spectrum.data.deviations),))
