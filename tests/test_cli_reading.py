@@ -312,6 +312,14 @@ class TestLongTables:
         expected = (self.values - result["mean"]) @ np.transpose(result["components"])
         assert_allclose(scores.drop("hole"), expected, atol=1e-10)
 
+    @pytest.mark.parametrize("ending", ["\n", "\r\n"])
+    def test_an_empty_line_is_no_sample_but_has_a_number(self, tmp_path, ending):
+        rows = ["a,b,c", *(f"{a},{b},{c}" for a, b, c in self.values)]
+        text = ending.join([*rows[:200], "", *rows[200:400], ",,", *rows[400:], "", ""])
+        result = fitted(saved(tmp_path, text))
+        assert_fits(result, self.values)
+        assert result["rows_left_out"] == [402]
+
     @pytest.mark.parametrize(("room", "readings"), [("ample", 1), ("little", 2), ("none", 2)])
     def test_the_text_is_parsed_again_only_for_lack_of_room(
         self, tmp_path, monkeypatch, rows, room, readings

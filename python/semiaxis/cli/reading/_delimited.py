@@ -96,19 +96,19 @@ class Delimited(Sheet):
             table = arrow_csv.read_csv(
                 pyarrow.py_buffer(block),
                 arrow_csv.ReadOptions(use_threads=False, **reading),
-                arrow_csv.ParseOptions(delimiter=self._delimiter),
+                arrow_csv.ParseOptions(delimiter=self._delimiter, ignore_empty_lines=False),
                 arrow_csv.ConvertOptions(
                     null_values=empty, decimal_point=self.spelling.mark, **converting
                 ),
             )
         except pyarrow.ArrowInvalid:
             return None
-        if len(table) != count_of("\n", block) + (not block.endswith(b"\n")):
+        if b'"' in block and len(table) != count_of("\n", block) + (not block.endswith(b"\n")):
             return None
         values = numeric_columns(table.select(variables))
         self.spelling.blank_sentinels(values)
         has_empty_rows = np.isnan(values[np.isnan(values[:, 0])]).all(axis=1).any()
-        skipped = rf'(?m)^[" ]*{FOOTNOTE}'
+        skipped = rf'(?m)^[" ]*{FOOTNOTE}|^\r?\n'
         if self.columns.labels:
             skipped += r"|^[^\w\n]*\n"
         if has_empty_rows and re.search(skipped.encode(), block):
