@@ -18,21 +18,22 @@ struct Scalar {
   friend Scalar mul_add(Scalar a, Scalar b, Scalar c) { return {a.value * b.value + c.value}; }
 };
 
-// The rows of a dense matrix that a run's indices pick. Its first row has the index `first`.
+// The rows of a dense matrix that a run's indices pick.
 template <class Integer, class Stride, bool kFetches>
 struct PickedRows {
-  double* data;
+  std::intptr_t origin;  // Where the row of index 0 would be. That may be outside the matrix.
   Stride stride;
-  Index first;
   const Integer* indices;
   Index ahead;  // Of the entry whose row is fetched meanwhile. It may be in a later run.
 
   SEMIAXIS_INLINE double* operator[](Index entry) const {
-    if constexpr (kFetches) {
-      prefetch(data, (static_cast<Index>(indices[entry + ahead]) - first) * stride *
-                         Index{sizeof(double)});
-    }
-    return data + (static_cast<Index>(indices[entry]) - first) * stride;
+    if constexpr (kFetches) prefetch(row(entry + ahead));
+    return row(entry);
+  }
+
+  [[nodiscard]] SEMIAXIS_INLINE double* row(Index entry) const {
+    const Index bytes = static_cast<Index>(indices[entry]) * stride * Index{sizeof(double)};
+    return reinterpret_cast<double*>(origin + bytes);  // NOLINT(performance-no-int-to-ptr)
   }
 };
 
@@ -99,8 +100,11 @@ SEMIAXIS_FLATTEN void multiply_runs(const SparseBands& bands, Index band, Rows<d
     const Index later = entries - (indices - static_cast<const Integer*>(all_indices)) - count;
     const Index ahead = std::min(tuning::kSparseAhead, later);
     const auto strip = [&]<Index kWidth>(Strip<kWidth> kernel, Index col) {
-      const PickedRows<Integer, Stride, kFetches> picked{by_index.data + col, stride, first_index,
-                                                         indices, ahead};
+      const std::intptr_t origin = reinterpret_cast<std::intptr_t>(by_index.data + col) -
+                                   first_index * stride * Index{sizeof(double)};
+      const PickedRows<Integer, Stride, kFetches> picked{origin, stride, indices, ahead};
+      prefetch(by_line[line - first_line] + col,
+               tuning::kSparseLinesAhead * by_line.stride * Index{sizeof(double)});
       if constexpr (kGather) {
         kernel.gather(picked, values, count, by_line[line - first_line] + col);
       } else {

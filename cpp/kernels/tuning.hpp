@@ -115,6 +115,7 @@ inline constexpr Index kStagedEntries = 512;
 // Beyond so many elements of vectors, those of the entry so far ahead are prefetched.
 inline constexpr Index kSparseCachedElements = 98304;
 inline constexpr Index kSparseAhead = 80;
+inline constexpr Index kSparseLinesAhead = 4;  // The same for the vectors that go with the lines.
 
 // Bands of a sparse matrix: the most, and their least entries in all and for each column.
 inline constexpr Index kSparseBands = 128;
