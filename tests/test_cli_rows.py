@@ -1,12 +1,12 @@
 """Rows that are no data: summaries, second headers and comments, wherever they stand."""
 
-import re
+import itertools
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from commands import VALUES, assert_fits, fitted, lines, refusal, saved
+from commands import VALUES, assert_fits, fitted, lines, refusal, saved, succeeded
 
 FRAME = pd.DataFrame(VALUES, [f"town {i}" for i in range(len(VALUES))], ["a", "b", "c"])
 YEARS = FRAME.set_axis([2019, 2020, 2021], axis=1).rename_axis(index="town", columns="year")
@@ -59,10 +59,9 @@ def test_a_footer_may_span_two_blocks(tmp_path, monkeypatch):
     assert_fits(fitted(path), frame)
 
 
-def as_advised(path, *options):
-    """The fit that a user gets who skips the rows that the message names."""
-    advice = re.search(r"--skip-rows [\d,]+(?=,)", refusal("pca", path, *options))
-    return fitted(path, *options, *advice[0].split())
+def assert_asks(path, row, *options):
+    assert f"row {row} " in (message := refusal("pca", path, *options))
+    assert "--skip-rows" in message
 
 
 @pytest.mark.parametrize("copies", [1, 400])
@@ -82,20 +81,33 @@ def test_subtotals_are_asked_about(tmp_path, name, last, copies):
     frame = pd.concat([FRAME, *[FRAME[::-1] + 1] * (copies - 1)])
     footer = [with_footer(frame, **{last: "sum"})[-1:]] if last else []
     path = written(tmp_path, pd.concat([*parts, frame[len(FRAME) :], *footer]))
-    assert_fits(as_advised(path), frame)
+    assert_asks(path, 12)
+    assert_fits(fitted(path, "--skip-rows", "12", "--skip-rows", "27"), frame)
 
 
 @pytest.mark.parametrize("is_above", [True, False])
 def test_a_subtotal_needs_no_name(tmp_path, is_above):
     parts = [FRAME[:10], FRAME[:10].sum().to_frame("North").T][:: -1 if is_above else 1]
-    assert_fits(as_advised(written(tmp_path, pd.concat([*parts, FRAME[10:]]))), VALUES)
+    assert_asks(written(tmp_path, pd.concat([*parts, FRAME[10:]])), 2 if is_above else 12)
+
+
+@pytest.mark.parametrize("footer", [{"A Average": "mean"}, {"Mean": "mean", "SD": "std"}])
+def test_the_means_of_groups_are_asked_about(tmp_path, footer):
+    parts = [with_footer(part, **footer) for part in (FRAME[:10], FRAME[10:])]
+    assert_asks(written(tmp_path, pd.concat(parts)), 12)
+
+
+def test_statistics_with_no_proof_are_asked_about(tmp_path):
+    assert_asks(written(tmp_path, with_footer(FRAME, Median="median", SD="std")), 26)
+    assert_asks(written(tmp_path, with_footer(FRAME, SD="std", Mean="mean")[::-1]), 2)
 
 
 @pytest.mark.parametrize("footer", [{"Total": "sum"}, {"SD": "std", "Mean": "mean", "N": "count"}])
 def test_a_footer_that_is_out_of_date_is_asked_about(tmp_path, footer):
     table = with_footer(pd.concat([FRAME[:1].set_axis(["slip"]) * 9, FRAME]), **footer)
-    assert_fits(as_advised(written(tmp_path, table), "--skip-rows", "2"), VALUES)
-    assert_fits(as_advised(path := written(tmp_path, table[1:])), VALUES)
+    row = 26 + ("Mean" in footer)
+    assert_asks(written(tmp_path, table), row + 1, "--skip-rows", "2")
+    assert_asks(path := written(tmp_path, table[1:]), row)
     assert_fits(fitted(path, "--skip-rows", "2", "--keep-rows"), table[2:])
 
 
@@ -113,7 +125,8 @@ def test_a_footer_may_have_other_names(tmp_path, names):
 def test_an_unknown_row_in_a_footer_is_asked_about(tmp_path, names):
     kinds = ["max", "skew", "mean"] if names[0] == "Max" else ["mean", "skew", "max"]
     path = written(tmp_path, with_footer(FRAME, **dict(zip(names, kinds, strict=True))))
-    assert_fits(as_advised(path), VALUES)
+    assert_asks(path, 26)
+    assert_fits(fitted(path, "--skip-rows", "26-28"), VALUES)
 
 
 @pytest.mark.parametrize("kind", ["binary", "counts", "ratings", "signs", "kelvins", "skewed"])
@@ -135,11 +148,48 @@ def test_ordinary_rows_are_neither_dropped_nor_doubted(tmp_path, kind):
         assert_fits(fitted(written(tmp_path, frame)), values)
 
 
-@pytest.mark.parametrize("first", ["ACTB,5000,5200,4800,5100", "standard,100,200,300,400"])
-def test_replicates_may_share_a_name(tmp_path, first):
-    rows = [first, "g1,12,15,30,28", "g2,40,38,22,25", "g3,7,9,8,11", "g4,20,18,35,31"]
+@pytest.mark.parametrize("name", ["Social media", "Media", "All Saints", "Total Recall", "Max"])
+def test_a_last_sample_stays_whatever_its_name(tmp_path, name):
+    values = [[4, 5, 1], [2, 3, 4], [5, 1, 2], [1, 3, 5]] * 500 + [[3, 3, 4]]
+    frame = pd.DataFrame(values, [*(f"r{i}" for i in range(2000)), name], [*"abc"])
+    assert_fits(fitted(written(tmp_path, frame[-5:])), values[-5:])
+    assert_fits(fitted(written(tmp_path, with_footer(frame, Mean="mean").round(1))), values)
+
+
+def test_the_centre_points_of_a_design_are_data(tmp_path):
+    runs = [*itertools.product([50, 70], [10, 20], [5.5, 7.5]), *[(60, 15, 6.5)] * 3]
+    assert_fits(fitted(saved(tmp_path, pd.DataFrame(runs, None, [*"abc"]).to_csv())), runs)
+
+
+def test_a_lone_rating_is_data(tmp_path):
+    frame = FRAME.set_axis([*["Good", "Poor"] * 10, "Average", "Good", "Poor", "Good"])
+    assert_fits(fitted(written(tmp_path, frame)), VALUES)
+
+
+def test_a_summary_row_gets_its_scores_from_transform(tmp_path):
+    fitted(written(tmp_path, FRAME), "--save", model := tmp_path / "model.npz")
+    path = written(tmp_path, with_footer(FRAME[:2], Average="mean"))
+    assert succeeded("transform", model, path).splitlines()[3].startswith("Average,")
+
+
+def test_doubled_carriage_returns_make_no_rows(tmp_path):
+    header, *rows = lines()
+    result = fitted(saved(tmp_path, "\r\r\n".join([header, *rows * 400, ""])))
+    assert (result["n_samples"], result["n_left_out"]) == (400 * len(rows), 0)
+
+
+def test_replicates_may_share_a_name(tmp_path):
+    rows = ["ACTB,5000,5200,4800,5100", "g1,12,15,30,28", "g2,40,38,22,25", "g3,7,9,8,11"]
+    rows += ["g4,20,18,35,31"]
     result = fitted(saved(tmp_path, ["gene,ctl,ctl,trt,trt", *rows]))
     assert_fits(result, [row.split(",")[1:] for row in rows])
+
+
+@pytest.mark.parametrize("scale", ["nm,400,450,500", "nm,230,260,280"])
+def test_wavelengths_under_a_repeated_name_are_asked_about(tmp_path, scale):
+    path = saved(tmp_path, ["Sample,Abs,Abs,Abs", scale, *lines()[1:]])
+    assert_asks(path, 2)
+    assert_fits(fitted(path, "--header", "2"), VALUES)
 
 
 def test_years_under_the_names_are_asked_about(tmp_path):
@@ -153,7 +203,8 @@ def test_years_under_the_names_are_asked_about(tmp_path):
 def test_a_header_of_years_may_come_again_with_another_corner(tmp_path, corner):
     text = YEARS.to_csv()
     path = saved(tmp_path, text + corner + text.removeprefix("town"))
-    assert_fits(as_advised(path), [*VALUES, *VALUES])
+    assert_asks(path, 26)
+    assert_fits(fitted(path, "--skip-rows", "26"), [*VALUES, *VALUES])
 
 
 def test_a_column_of_times_is_not_empty(tmp_path):

@@ -128,6 +128,7 @@ def _add_transform(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="from pca --save, or a model's save method")
     parser.add_argument("file", metavar="FILE", help=FORMATS)
     parser.add_argument("--scores", metavar="OUT", default="-", help=f"{SCORE_FORMATS} (default)")
+    parser.set_defaults(keeps_totals=True)  # They do no harm to the other rows' scores.
     _add_reading(parser)
 
 

@@ -70,7 +70,8 @@ class CellDataset(Dataset):
 
     def batches(self) -> Iterator[Batch]:
         batches, totals = self._read(), Totals(self.notes, len(self.columns.variables))
-        for batch in batches if self.wishes.keep_rows else totals.removed_from(batches):
+        keeps = self.wishes.keep_rows or self.wishes.keeps_totals
+        for batch in batches if keeps else totals.removed_from(batches):
             yield batch._replace(labels=batch.labels[: len(self.columns.labels)])
         self.check_watched()
 

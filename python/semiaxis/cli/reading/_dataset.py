@@ -19,6 +19,7 @@ class Wishes(NamedTuple):
     header: int | None = None  # 0 if there is none.
     skip_rows: Sequence[range] | None = None
     keep_rows: bool | None = None
+    keeps_totals: bool | None = None
     delimiter: str | None = None
     decimal: str | None = None
     na: Sequence[Sequence[str]] | None = None  # For each time that it was given.
@@ -106,15 +107,6 @@ class Dataset:
                 )
             gaps = np.bincount(i, minlength=len(rows))
         return Batch(values, labels, rows, gaps)
-
-
-def doubt(rows: Sequence[int], cause: str) -> ValueError:
-    """For rows that may be no data."""
-    numbers, are_several = ",".join(map(str, rows)), len(rows) > 1
-    return ValueError(
-        f"row{'s' * are_several} {numbers} {cause}; leave {'them' if are_several else 'it'} out "
-        f"with --skip-rows {numbers}, or take every row for data with --keep-rows"
-    )
 
 
 def damage_error(kind: str, error: Exception) -> ValueError:

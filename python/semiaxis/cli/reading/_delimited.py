@@ -108,7 +108,7 @@ class Delimited(Sheet):
         values = numeric_columns(table.select(variables))
         self.spelling.blank_sentinels(values)
         has_empty_rows = np.isnan(values[np.isnan(values[:, 0])]).all(axis=1).any()
-        skipped = rf'(?m)^[" ]*{FOOTNOTE}|^\r?\n'
+        skipped = rf'(?m)^[" ]*{FOOTNOTE}|^[\r\n]|\r\r'
         if self.columns.labels:
             skipped += r"|^[^\w\n]*\n"
         if has_empty_rows and re.search(skipped.encode(), block):

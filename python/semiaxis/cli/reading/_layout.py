@@ -108,15 +108,17 @@ class _Shape:
     def is_second_header(self, index: int) -> bool:
         """For a row of numbers under one of text, as a pivot table has under a repeated name."""
         (above, names), (number, cells) = self.rows[index - 1 : index + 1]
-        names, years = self.aligned(names), are_years(self._figures(index))
+        names, figures = self.aligned(names), self._figures(index)
+        years, top = are_years(figures), figures[0]
         is_dated = years.shape[1] > 1 and years[0].all() and 2 * years[1:].sum() < years[1:].size
         repeats_a_name = 2 * len({names[j] for j in self.numeric}) <= len(self.numeric)
         if repeats_a_name and (is_dated or is_blank(names[0])):
             return self.has_names(index, above)
-        if is_dated and not years[1:].any():
+        is_scale = stepping(top)[0] and are_names(top, figures[1:], False) is not False
+        if (repeats_a_name and is_scale) or (is_dated and not years[1:].any()):
             raise ValueError(
-                f"row {number} ({_shown(cells)}) could be the names of the columns, their years or "
-                f"data; say which with --header {number}, --skip-rows {number} or --header {above}"
+                f"row {number} ({_shown(cells)}) could be the names, a second header or data; say "
+                f"which with --header {number}, --skip-rows {number} or --header {above}"
             )
         return False
 

@@ -12,6 +12,7 @@ LONG_RUN = 7
 MANY_ROWS = 8
 
 
+@np.errstate(all="ignore")
 def stepping(values: Array) -> tuple[bool, bool]:
     """Whether they are in strict order, and whether by even steps too."""
     steps = np.diff(values)

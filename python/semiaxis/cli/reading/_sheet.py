@@ -8,7 +8,7 @@ import numpy as np
 from ..._precision import Array
 from ..._text import counted, listed
 from ._cells import CellDataset
-from ._dataset import Batch, doubt
+from ._dataset import Batch
 from ._layout import Row, find_layout
 from ._numbers import Cell, as_text, is_blank
 
@@ -17,6 +17,12 @@ _ERROR_CELL = re.compile(r"#N/?A|#[A-Z/0]+[!?]")  # Such as "#REF!".
 
 # A row of smaller numbers may equal a header of numbers by chance, so its labels must match too.
 LEAST_TELLING_NAME = 100
+
+
+def _doubt(row: int, cause: str) -> ValueError:
+    return ValueError(
+        f"row {row} {cause}; leave it out with --skip-rows {row}, or keep it with --keep-rows"
+    )
 
 
 class Sheet(CellDataset):
@@ -95,7 +101,7 @@ class Sheet(CellDataset):
                 self._remarks[number] = None
                 continue
             if self.doubts_hashes and self.is_commented(first := as_text(cells[0]).strip()):
-                raise doubt([number], f"starts with {first!r:.40}, and may be commented out")
+                raise _doubt(number, f"starts with {first!r:.40}, and may be commented out")
             numbers.append(number)
             kept.append(cells if len(cells) == layout.width else self._fitted(number, cells))
         table = [*zip(*kept, strict=True)] or [()] * layout.width
@@ -113,7 +119,7 @@ class Sheet(CellDataset):
         for i in alike[(batch.values[alike] == header).all(axis=1)].tolist():
             labels = [batch.label(j, i).lstrip("\ufeff") for j in range(len(names))]
             if np.abs(header).max() >= LEAST_TELLING_NAME or (names and labels == names):
-                raise doubt([batch.rows[i]], "repeats the header")
+                raise _doubt(batch.rows[i], "repeats the header")
 
     def batches(self) -> Iterator[Batch]:
         names = None if self.wishes.keep_rows else self.layout.names

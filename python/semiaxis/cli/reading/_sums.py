@@ -12,6 +12,7 @@ RECENT_ROWS = 50
 
 # Beyond this share of the spread from the mean, a figure shows nothing, however it is rounded.
 TELLING_SPREAD = 1 / 8
+TOTAL_SHARE, MEAN_SHARE = 0.5, 0.9  # Of the cells that must agree.
 LEAST_CHANCE = 1e-5
 LEAST_DISTINCT_ROWS = 5  # Made-up rows often run 1, 2, 3, 4, 5, and the last is half of the rest.
 
@@ -55,13 +56,13 @@ class Sums(NamedTuple):
         return np.asarray(np.sqrt(_mean((self.recent - _mean(self.recent)) ** 2)))
 
     def agrees(self, shown: Array, exact: Array, is_mean: bool = False) -> Array:
-        """Whether each row does in most of its cells, to the decimals that it shows."""
+        """To the decimals that each row shows. Beside totals, some cells may hold shares."""
         slack, counts = ROUNDING * np.abs(exact) + _half_units(shown), ~np.isnan(shown)
         if is_mean:
             spreads = self._spreads()
             slack, counts = np.fmin(slack, TELLING_SPREAD * spreads), counts & (spreads > 0)
-        is_close = counts & (np.abs(shown - exact) <= slack)
-        return np.asarray(2 * is_close.sum(axis=-1) > counts.sum(axis=-1))
+        close, count = (counts & (np.abs(shown - exact) <= slack)).sum(-1), counts.sum(-1)
+        return np.asarray(close > (MEAN_SHARE if is_mean else TOTAL_SHARE) * count)
 
     def proves(self, shown: Array, exact: Array, is_mean: bool = False) -> Array:
         """Whether each row matches in every cell, as a row of data would hardly do by chance."""

@@ -4,117 +4,107 @@ One is skipped only if both its name and its figures say so. With one of the two
 """
 
 import functools
+import itertools
 import math
-import re
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from ..._precision import Array
-from ._dataset import Batch, doubt
+from ._dataset import Batch
+from ._row_names import (
+    GROUP_MEAN,
+    GROUP_TOTAL,
+    MAX,
+    MEAN,
+    NEIGHBOURS,
+    OTHER,
+    SUSPECT,
+    SUSPECT_AT_THE_END,
+    TOTAL,
+    has_name,
+    is_named,
+    is_statistic,
+)
 from ._sums import Sums
 
-_TOTALS = r"(grand |sub-?)?(totals?|totale|totaal|sums?|summe|suma|somme|gesamt(ergebnis|summe)?)"
-_MEANS = r"means?|averages?|avg|mittelwert|moyenne|promedio"
-_END = r"( ?\(.*\))?\W*"
-
-_TOTAL = re.compile(rf"(?i)(.*\W)?({_TOTALS}|result|ergebnis|all)(\W.*)?")
-_MEAN = re.compile(rf"(?i)(.*\W)?({_MEANS}|media|all)(\W.*)?")
-_PLAINLY_NAMED = re.compile(rf"(?i:{_TOTALS}|{_MEANS}){_END}|All")  # The last is pandas's margin.
-_OTHER = re.compile(
-    r"(?i)(s\.? ?[de]|sem|(st|std|standard)\.? ?(dev|deviation|err|error)( of.*|\.[sp])?|std"
-    r"|standardabweichung|écart[- ]type|%? ?(cv|rsd)|var(iance)?|range|iqr|q[13]|median"
-    rf"|min(imum)?|max(imum)?|n|count|(25|50|75)%){_END}"
-)
 LAST_ROWS = 12
-NEIGHBOURS = 200
 MOST_CANDIDATES = 20
 FIRST_CELLS = 1 << 15  # Among which a first subtotal is sought.
 
 
-def _has_name(pattern: re.Pattern[str], batch: Batch, index: int) -> bool:
-    return any(pattern.fullmatch(batch.label(j, index)) for j in range(len(batch.labels)))
-
-
-def _is_named(pattern: re.Pattern[str], batch: Batch, index: int) -> bool:
-    """Unless other rows have that label too, as they would in a class such as "Average"."""
-    near = range(max(index - NEIGHBOURS, 0), min(index + NEIGHBOURS, len(batch.rows)))
-    return any(
-        pattern.fullmatch(word := batch.label(j, index))
-        and not any(batch.label(j, i) == word for i in near if i != index)
-        for j in range(len(batch.labels))
-    )
-
-
-def _is_statistic(batch: Batch, index: int) -> bool:
-    return any(_is_named(pattern, batch, index) for pattern in (_TOTAL, _MEAN, _OTHER))
-
-
-def _misfit(batch: Batch, start: int, sums: Sums) -> float:
-    """Of the first named total or mean from here on that agrees. Infinite if none does."""
-    for index in range(start, len(batch.rows)):
-        row = batch.values[index]
-        for pattern, exact in (_TOTAL, sums.totals), (_MEAN, sums.means):
-            if _is_named(pattern, batch, index) and sums.agrees(row, exact, pattern is _MEAN):
-                return float(np.nansum(np.abs(row - exact) / (np.abs(row) + np.abs(exact))))
+def _misfit(batch: Batch, index: int, sums: Sums) -> float:
+    """Infinite unless the row is named as a total or a mean, and is that."""
+    row = batch.values[index]
+    for pattern, exact in (TOTAL, sums.totals), (MEAN, sums.means):
+        if is_named(pattern, batch, index) and sums.agrees(row, exact, pattern is MEAN):
+            return float(np.nansum(np.abs(row - exact) / (np.abs(row) + np.abs(exact))))
     return math.inf
 
 
+def _footer_misfit(batch: Batch, start: int, sums: Sums) -> float:
+    """Of a footer from that row on. Another statistic relies on a total or a mean after it."""
+    is_a_person = is_named(MAX, batch, start) and (batch.values[start] < sums.recent).any()
+    end = len(batch.rows) if is_named(OTHER, batch, start) and not is_a_person else start + 1
+    return min(_misfit(batch, index, sums) for index in range(start, end))
+
+
 def _footer_start(batch: Batch, above: dict[int, Sums]) -> int:
-    """A row such as "Max" may be data. Then the summary after it fits better with it."""
-    misfits = {
-        index: _misfit(batch, index, sums)
-        for index, sums in reversed(above.items())
-        if sums.rows > 1 and _is_statistic(batch, index)
-    }
-    best = min(misfits, key=misfits.__getitem__, default=len(batch.rows))
-    return best if misfits.get(best, math.inf) < math.inf else len(batch.rows)
+    """A row such as "SE" may be data. Then the summary after it fits better with it."""
+    misfits = {len(batch.rows): math.inf}
+    misfits |= {i: _footer_misfit(batch, i, x) for i, x in reversed(above.items()) if x.rows > 1}
+    return min(misfits, key=misfits.__getitem__)
+
+
+def _doubt(number: int, cause: str) -> ValueError:
+    """Which other rows belong with it, only the user can tell."""
+    return ValueError(
+        f"row {number} {cause}. Name every row that only sums up others in --skip-rows, or take "
+        "them all for data with --keep-rows"
+    )
 
 
 def _shows(batch: Batch, index: int, sums: Sums, total: Array) -> bool:
     """Whether the row is that total, by its name and most figures, or by all its figures."""
-    row = batch.values[index]
-    return bool(
-        sums.proves(row, total) or (_has_name(_TOTAL, batch, index) and sums.agrees(row, total))
-    )
+    row, is_total = batch.values[index], has_name(GROUP_TOTAL, batch, index)
+    return bool(sums.proves(row, total) or (is_total and sums.agrees(row, total)))
 
 
-def _refuse_subtotals(batch: Batch, count: int) -> None:
-    """The first is the sum of all the rows above it, or else of those that follow it."""
+def _refuse_first_summaries(batch: Batch, count: int) -> None:
+    """The first subtotal is that of all the rows above it, or else of those that follow it."""
     values = batch.values[: min(count, FIRST_CELLS // batch.values.shape[1] + LAST_ROWS)]
     if len(values) < 3:
         return
+    if is_named(SUSPECT, batch, 0):
+        raise _doubt(batch.rows[0], "has the name of a summary")
     nothing, totals = Sums.of_nothing(values.shape[1]), np.nancumsum(values, axis=0)
     ups = np.flatnonzero(nothing.agrees(values[2:], totals[1:-1]))[:MOST_CANDIDATES] + 2
     downs = np.flatnonzero(nothing.agrees(values[0], totals[2:] - values[0]))[:MOST_CANDIDATES] + 3
     groups = [*((0, values[1:i]) for i in downs.tolist()), *((i, values[:i]) for i in ups.tolist())]
-    sums = ((index, nothing.plus(group)) for index, group in groups)
-    found = [index for index, each in sums if _shows(batch, index, each, each.totals)]
-    if found:
-        named = [i for i in range(found[0], len(values)) if _has_name(_TOTAL, batch, i)]
-        cause = (
-            f"may be no data: row {batch.rows[found[0]]} is a total, or the first of the subtotals"
-        )
-        raise doubt(batch.rows[sorted({found[0], *named})].tolist(), cause)
+    for index, group in groups:
+        if _shows(batch, index, sums := nothing.plus(group), sums.totals):
+            raise _doubt(batch.rows[index], "is a total, or the first of several subtotals")
+    named = (i for i in range(2, min(len(values), NEIGHBOURS)) if has_name(GROUP_MEAN, batch, i))
+    for index in itertools.islice(named, 1):
+        sums = nothing.plus(values[:index])
+        if sums.agrees(values[index], sums.means, True):
+            raise _doubt(batch.rows[index], "is the mean of those above it, as other rows may be")
 
 
 def _refuse_summary(batch: Batch, index: int, sums: Sums) -> None:
     """For a row near the end that is not part of a footer."""
-    row, number = batch.values[index], batch.rows[index]
+    row, number, later = batch.values[index], batch.rows[index], range(index + 1, len(batch.rows))
     if sums.rows > 2 and _shows(batch, index, sums, sums.totals / 2):
-        raise doubt([number], "is a total, and the rows above it seem to include subtotals")
+        raise _doubt(number, "is a total, and the rows above it seem to include subtotals")
     if sums.rows > 1 and sums.proves(row, sums.totals):
-        raise doubt([number], "is the sum of the other rows")
-    # Whole numbers are too often near the mean of sparse counts.
-    is_mean = sums.rows > 1 and (row % 1).any() and sums.proves(row, sums.means, True)
-    if is_mean or _is_named(_PLAINLY_NAMED, batch, index):
-        first, last = index, index + 1
-        while first and _is_statistic(batch, first - 1):
-            first -= 1
-        while last < len(batch.rows) and (is_mean or _is_statistic(batch, last)):
-            last += 1
-        cause = "the mean of those above" if is_mean else "a total or a mean that does not add up"
-        raise doubt(batch.rows[first:last].tolist(), f"may be a summary: row {number} is {cause}")
+        raise _doubt(number, "is the sum of those above it")
+    # Sparse counts are near their mean by chance, and a design ends with its centre points.
+    is_telling = sums.rows > 1 and (row % 1).any() and (batch.values[later] != row).any()
+    if is_telling and sums.proves(row, sums.means, True):
+        raise _doubt(number, "is the mean of those above it, and more statistics may follow")
+    is_last = all(is_statistic(batch, i) for i in later)
+    if is_named(SUSPECT, batch, index) or (is_last and is_named(SUSPECT_AT_THE_END, batch, index)):
+        raise _doubt(number, "has the name of a summary, which its figures do not confirm")
 
 
 class Totals:
@@ -136,7 +126,7 @@ class Totals:
     @np.errstate(all="ignore")
     def _add(self, batch: Batch, count: int) -> None:
         if not self._sums.rows:
-            _refuse_subtotals(batch, count)
+            _refuse_first_summaries(batch, count)
         self._sums = self._sums.plus(batch.values[:count], bool(batch.gaps.any()))
 
     @np.errstate(all="ignore")
@@ -150,9 +140,9 @@ class Totals:
         for index in reversed(range(tail.start, end)):
             _refuse_summary(batch, index, above[index])
         if self._sums.rows > 2 and _shows(first, 0, self._sums, self._sums.totals / 2):
-            raise doubt([first.rows[0]], "is the sum of the other rows")
-        if unknown := [batch.rows[i] for i in range(end, tail.stop) if not _is_statistic(batch, i)]:
-            raise doubt(unknown, f"may be a summary, as row {batch.rows[end]} is")
+            raise _doubt(first.rows[0], "is the sum of the other rows")
+        for index in (i for i in range(end, tail.stop) if not is_statistic(batch, i)):
+            raise _doubt(batch.rows[end], f"is a summary, and row {batch.rows[index]} may be too")
         for number in batch.rows[end:].tolist():
             self._notes[f"total {number}"] = f"Skipped row {number}, which sums up those above."
         return batch.first(end)
