@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from commands import VALUES, assert_fits, fitted, lines, refusal, saved, succeeded
+from commands import VALUES, assert_fits, fitted, lines, refusal, run, saved, succeeded
 
 FRAME = pd.DataFrame(VALUES, [f"town {i}" for i in range(len(VALUES))], ["a", "b", "c"])
 YEARS = FRAME.set_axis([2019, 2020, 2021], axis=1).rename_axis(index="town", columns="year")
@@ -99,6 +99,7 @@ def test_the_means_of_groups_are_asked_about(tmp_path, footer):
 
 def test_statistics_with_no_proof_are_asked_about(tmp_path):
     assert_asks(written(tmp_path, with_footer(FRAME, Median="median", SD="std")), 26)
+    assert_asks(written(tmp_path, with_footer(FRAME, Min="min", Max="max")), 26)
     assert_asks(written(tmp_path, with_footer(FRAME, SD="std", Mean="mean")[::-1]), 2)
 
 
@@ -154,6 +155,15 @@ def test_a_last_sample_stays_whatever_its_name(tmp_path, name):
     frame = pd.DataFrame(values, [*(f"r{i}" for i in range(2000)), name], [*"abc"])
     assert_fits(fitted(written(tmp_path, frame[-5:])), values[-5:])
     assert_fits(fitted(written(tmp_path, with_footer(frame, Mean="mean").round(1))), values)
+
+
+@pytest.mark.parametrize("name", ["SE", "Q3", "N"])
+def test_a_last_sample_with_the_name_of_a_statistic_is_never_dropped(tmp_path, name):
+    for seed in range(8):
+        values = np.random.default_rng(seed).normal(50, 10, (2000, 3)).round(1)
+        frame = pd.DataFrame(values, [*(f"r{i}" for i in range(1999)), name], [*"abc"])
+        outcome = run("pca", written(tmp_path, with_footer(frame, Mean="mean").round(1)))
+        assert "all 2,000" in outcome.out or "row 2001 may be a sample" in outcome.err
 
 
 def test_the_centre_points_of_a_design_are_data(tmp_path):

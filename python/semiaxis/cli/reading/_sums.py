@@ -55,6 +55,11 @@ class Sums(NamedTuple):
     def _spreads(self) -> Array:
         return np.asarray(np.sqrt(_mean((self.recent - _mean(self.recent)) ** 2)))
 
+    def is_like(self, row: Array) -> bool:
+        """Whether most of its cells are within the range of the recent rows."""
+        is_within = (np.fmin.reduce(self.recent) <= row) & (row <= np.fmax.reduce(self.recent))
+        return bool(is_within.mean() > 0.5)
+
     def agrees(self, shown: Array, exact: Array, is_mean: bool = False) -> Array:
         """To the decimals that each row shows. Beside totals, some cells may hold shares."""
         slack, counts = ROUNDING * np.abs(exact) + _half_units(shown), ~np.isnan(shown)

@@ -13,6 +13,7 @@ import numpy as np
 from ..._precision import Array
 from ._dataset import Batch
 from ._row_names import (
+    CODE,
     GROUP_MEAN,
     GROUP_TOTAL,
     MAX,
@@ -53,7 +54,11 @@ def _footer_start(batch: Batch, above: dict[int, Sums]) -> int:
     """A row such as "SE" may be data. Then the summary after it fits better with it."""
     misfits = {len(batch.rows): math.inf}
     misfits |= {i: _footer_misfit(batch, i, x) for i, x in reversed(above.items()) if x.rows > 1}
-    return min(misfits, key=misfits.__getitem__)
+    start = min(misfits, key=misfits.__getitem__)
+    may_be_data = misfits.get(start + 1, math.inf) < math.inf and is_named(CODE, batch, start)
+    if may_be_data and above[start].is_like(batch.values[start]):
+        raise _doubt(batch.rows[start], "may be a sample, or a statistic like the row after it")
+    return start
 
 
 def _doubt(number: int, cause: str) -> ValueError:
@@ -102,8 +107,10 @@ def _refuse_summary(batch: Batch, index: int, sums: Sums) -> None:
     is_telling = sums.rows > 1 and (row % 1).any() and (batch.values[later] != row).any()
     if is_telling and sums.proves(row, sums.means, True):
         raise _doubt(number, "is the mean of those above it, and more statistics may follow")
-    is_last = all(is_statistic(batch, i) for i in later)
-    if is_named(SUSPECT, batch, index) or (is_last and is_named(SUSPECT_AT_THE_END, batch, index)):
+    names = [SUSPECT]
+    if all(is_statistic(batch, i) for i in later):
+        names += [SUSPECT_AT_THE_END, OTHER] if later else [SUSPECT_AT_THE_END]
+    if any(is_named(pattern, batch, index) for pattern in names):
         raise _doubt(number, "has the name of a summary, which its figures do not confirm")
 
 
@@ -136,13 +143,14 @@ class Totals:
         for index in tail:
             above[index], sums = sums, sums.plus(batch.values[index : index + 1])
         end = _footer_start(batch, above)
+        data = batch.first(end)
         self._add(batch, end)
         for index in reversed(range(tail.start, end)):
-            _refuse_summary(batch, index, above[index])
+            _refuse_summary(data, index, above[index])
         if self._sums.rows > 2 and _shows(first, 0, self._sums, self._sums.totals / 2):
             raise _doubt(first.rows[0], "is the sum of the other rows")
         for index in (i for i in range(end, tail.stop) if not is_statistic(batch, i)):
             raise _doubt(batch.rows[end], f"is a summary, and row {batch.rows[index]} may be too")
         for number in batch.rows[end:].tolist():
             self._notes[f"total {number}"] = f"Skipped row {number}, which sums up those above."
-        return batch.first(end)
+        return data
