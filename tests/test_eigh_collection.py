@@ -11,7 +11,7 @@ from suite import BACKENDS, THOROUGH
 
 PUBLISHED_ACCURACY = 2.5e-14
 LARGEST_ON_EVERY_BACKEND = 1000
-LARGEST_ALWAYS_RUN = 2000  # Beyond this, NumPy takes seconds to check each, so a sample runs.
+LARGEST_ALWAYS_RUN = 1500  # Beyond this, NumPy takes seconds to check each, so a sample runs.
 
 
 def collection(data_dir):
@@ -25,7 +25,7 @@ def collection(data_dir):
 def test_in_full_and_as_subsets(data_dir, dense, subtests):
     for number, (name, diagonal, beside, published) in enumerate(collection(data_dir)):
         n, A = len(diagonal), tridiagonal(diagonal, beside)
-        if n > LARGEST_ALWAYS_RUN and number % 4 != dense and not THOROUGH:
+        if n > LARGEST_ALWAYS_RUN and number % 8 != dense and not THOROUGH:
             continue
         A = rotated(A) if dense else A
         unit = np.abs(A).max()

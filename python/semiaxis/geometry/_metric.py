@@ -34,7 +34,7 @@ def _correlations(covariance: Array, eps: float) -> tuple[Array, Array]:
     deviations = np.sqrt(variances)
     units = np.where(deviations > 0, deviations, LEAST_UNIT)
     with np.errstate(over="ignore"):
-        correlations = np.clip(covariance / units / units[:, None], -2, 2)
+        correlations = (covariance / units / units[:, None]).clip(-2, 2)
     if (gaps := np.abs(correlations - correlations.T)).max() > math.sqrt(eps):
         i, j = divmod(int(gaps.argmax()), len(gaps))
         raise ValueError(

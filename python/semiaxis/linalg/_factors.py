@@ -44,5 +44,6 @@ def centred_rows(X: Stored, weights: Weights | None, scatter: Scatter) -> Array:
         rows = np.subtract(rows, scatter.mean, dtype=np.float64, casting="unsafe")
         rows -= scatter.mean_low
         if weights is not None:
-            rows *= np.sqrt(weights.values[kept, None], dtype=np.float64, casting="unsafe")
+            roots: Array = np.sqrt(weights.values[kept, None].astype(np.float64))
+            rows *= roots
     return np.asarray(rows)

@@ -99,7 +99,7 @@ class Judge:
             tighter = limits[cluster:] * math.sqrt(self._block / self._problem.side)
             least = noise + self._tolerance.null(self.norm) / 10
             attainable: Array = np.maximum(tighter, least)
-            limits[cluster:] = np.minimum(attainable, limits[cluster:])
+            np.minimum(attainable, limits[cluster:], out=limits[cluster:])
 
         shortfall = _shortfall(residuals[:count], limits[:count])
         if bar := _progress.current.bar:

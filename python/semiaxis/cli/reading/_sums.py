@@ -43,10 +43,10 @@ class Sums(NamedTuple):
         return cls(np.zeros(width), np.zeros(width), 0, np.empty((0, width)))
 
     def plus(self, values: Array, has_gaps: bool = True) -> Sums:
-        totals = self.totals + (np.nansum if has_gaps else np.sum)(values, axis=0)
+        added: Array = np.nansum(values, axis=0) if has_gaps else values.sum(axis=0)
         filled = self.filled + len(values) - (np.isnan(values).sum(axis=0) if has_gaps else 0)
         recent = np.concatenate([self.recent, values[-RECENT_ROWS:]])[-RECENT_ROWS:]
-        return Sums(totals, filled, self.rows + len(values), recent)
+        return Sums(self.totals + added, filled, self.rows + len(values), recent)
 
     @property
     def means(self) -> Array:
