@@ -120,7 +120,7 @@ inline constexpr Index kSparseLinesAhead = 4;  // The same for the vectors that 
 // Bands of a sparse matrix: the most, and their least entries in all and for each column.
 inline constexpr Index kSparseBands = 128;
 inline constexpr Index kSparseBandEntries = 32768;
-inline constexpr Index kSparseEntriesPerColumn = 16;
+inline constexpr Index kSparseEntriesPerColumn = 8;
 
 // Bands that cut across the stored lines: the entries wanted in each part of a line, and the bands
 // that are kept for the threads' sake even so.
