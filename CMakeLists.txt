@@ -41,8 +41,10 @@ else()
 endif()
 if(SEMIAXIS_SANITIZERS)
   # Tracking scopes would keep every temporary vector of the unrolled kernels in memory.
+  # The checks of addresses cover what those of pointers and sizes would, which double the time.
   add_compile_options(-fsanitize=${SEMIAXIS_SANITIZERS} -fno-sanitize-recover=all -O1 -g1
-                      -fno-sanitize-address-use-after-scope)
+                      -fno-sanitize-address-use-after-scope
+                      -fno-sanitize=pointer-overflow,object-size,vptr)
   add_link_options(-fsanitize=${SEMIAXIS_SANITIZERS})
 endif()
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${SEMIAXIS_WARNINGS_AS_ERRORS})

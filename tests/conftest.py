@@ -20,7 +20,8 @@ settings.load_profile("seeded")
 
 def pytest_collection_modifyitems(config, items):
     def is_spare(item):
-        name = item.callspec.params.get("backend") if hasattr(item, "callspec") else None
+        params = item.callspec.params if hasattr(item, "callspec") else {}
+        name = params.get("native_backend", params.get("backend"))
         is_narrower = name in BACKENDS[1:] and name != "numpy"
         return is_narrower and item.get_closest_marker("two_backends") and not THOROUGH
 

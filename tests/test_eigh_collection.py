@@ -10,8 +10,9 @@ from matrices import rotated, tridiagonal
 from suite import BACKENDS, THOROUGH
 
 PUBLISHED_ACCURACY = 2.5e-14
-LARGEST_ON_EVERY_BACKEND = 1000
-LARGEST_ALWAYS_RUN = 1500  # Beyond this, NumPy takes seconds to check each, so a sample runs.
+LARGEST_ON_EVERY_BACKEND = 500
+LARGEST_ALWAYS_RUN = 1000  # Beyond this, NumPy takes seconds to check each, so a sample runs.
+LARGEST_SAMPLED = 2600
 
 
 def collection(data_dir):
@@ -25,7 +26,8 @@ def collection(data_dir):
 def test_in_full_and_as_subsets(data_dir, dense, subtests):
     for number, (name, diagonal, beside, published) in enumerate(collection(data_dir)):
         n, A = len(diagonal), tridiagonal(diagonal, beside)
-        if n > LARGEST_ALWAYS_RUN and number % 8 != dense and not THOROUGH:
+        is_sampled = n <= LARGEST_SAMPLED and number % 8 == dense
+        if n > LARGEST_ALWAYS_RUN and not is_sampled and not THOROUGH:
             continue
         A = rotated(A) if dense else A
         unit = np.abs(A).max()

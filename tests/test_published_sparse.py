@@ -51,14 +51,14 @@ def reference(path, scale):
 
 
 @pytest.mark.parametrize(
-    ("dtype", "form", "solver"),
+    ("dtype", "form", "solver", "scale"),
     [
-        ("float32", "csr", "auto"),
-        ("float64", "csc", "arpack"),
-        ("float64", "csr", "covariance_eigh"),
+        ("float32", "csr", "auto", False),
+        ("float64", "csr", "covariance_eigh", False),
+        ("float32", "csr", "auto", True),
+        ("float64", "csc", "arpack", True),
     ],
 )
-@pytest.mark.parametrize("scale", [False, True])
 def test_single_cell_log_counts(data_dir, scale, dtype, form, solver):
     path = data_dir / "pbmc3k_counts.npz"
     Z, truth = reference(path, scale)

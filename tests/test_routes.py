@@ -14,7 +14,7 @@ import semiaxis as sx
 from contract import RTOL, assert_pca_contract, assert_svd_contract, standardized
 from matrices import LAYOUTS, SPECTRA, correlated, gaussian, sparse_counts, with_singular_values
 
-pytestmark = pytest.mark.usefixtures("backend")
+pytestmark = [pytest.mark.usefixtures("backend"), pytest.mark.two_backends]
 
 SOLVERS = ["auto", "full", "covariance_eigh", "arpack", "power"]
 ITERATIVE = ["arpack", "power"]

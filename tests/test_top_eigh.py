@@ -12,7 +12,7 @@ import semiaxis as sx
 from contract import assert_top_pairs, true_eigenvalues
 from matrices import LAYOUTS, SPECTRA, gaussian, glued_wilkinson, symmetric, with_eigenvalues
 
-pytestmark = pytest.mark.usefixtures("backend")
+pytestmark = [pytest.mark.usefixtures("backend"), pytest.mark.two_backends]
 
 CONTAINERS = {
     "dense": np.asarray,

@@ -12,15 +12,15 @@ namespace {
 
 using V = Vec<double>;
 constexpr Index kLeaf = tuning::kLeafSize;
-constexpr Index kWidth = kLanes<double>;
+constexpr Index kGroupSize = kLanes<double>;
 
 // One leaf in each lane. A shorter leaf is padded with zeros, which no rotation touches.
 class LeafGroup {
  public:
   LeafGroup(const Tridiagonal& matrix, MergeTree& tree, Range leaves)
       : tree_(tree), leaves_(leaves), size_(ceil_div(tree.size, MergeTree::blocks_at(tree.depth))) {
-    std::array<std::array<double, kWidth>, kLeaf> diagonal{};
-    std::array<std::array<double, kWidth>, kLeaf> beside{};
+    std::array<std::array<double, kGroupSize>, kLeaf> diagonal{};
+    std::array<std::array<double, kGroupSize>, kLeaf> beside{};
     for (Index lane = 0; lane < leaves.size; ++lane) {
       const Range leaf = tree.block(tree.depth, leaves.start + lane);
       for (Index i = 0; i < leaf.size; ++i) diagonal[i][lane] = matrix.diagonal[leaf.start + i];
@@ -85,12 +85,12 @@ MergeTree divide_and_conquer(const Tridiagonal& matrix, double epsilon, bool for
   const Index leaves = MergeTree::blocks_at(tree.depth);
   tree.merges.resize(leaves - 1);
 
-  const Index groups = ceil_div(leaves, kWidth);
+  const Index groups = ceil_div(leaves, kGroupSize);
   parallel_for(
       groups,
       threads_for(groups, work_of(groups, tuning::kLeafSteps, kLeaf, kLeaf, tuning::kDivisionCost)),
       [&](Index group, int /*seat*/) {
-        LeafGroup(matrix, tree, piece(leaves, kWidth, group)).solve();
+        LeafGroup(matrix, tree, piece(leaves, kGroupSize, group)).solve();
       });
 
   for (Index level = tree.depth - 1; level >= 0; --level) {

@@ -16,7 +16,7 @@ namespace {
 
 using V = Vec<double>;
 constexpr Index kWidth = kLanes<double>;
-constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
+constexpr double kRounding = 4 * std::numeric_limits<double>::epsilon();
 
 // After this many steps every other one bisects, which ends within the range of the exponent.
 constexpr int kTrustedSteps = 30;
@@ -76,8 +76,8 @@ class RootGroup {
       const V size = abs(offset_);
       const V newton = value / sums_.slope();
       const V nearly = searching & (abs(newton) <= short_step * size);
-      const V noise = V::all(4 * kEpsilon) * (V::all(1) + sums_.right - sums_.left);
-      const V stuck = (abs(value) <= noise) | (high_ - low_ <= V::all(4 * kEpsilon) * size);
+      const V noise = V::all(kRounding) * (V::all(1) + sums_.right - sums_.left);
+      const V stuck = (abs(value) <= noise) | (high_ - low_ <= V::all(kRounding) * size);
       offset_ = offset_ - (nearly & newton);
       searching = and_not(searching, nearly | stuck);
       if (!any(searching)) {
