@@ -281,3 +281,13 @@ def test_labelled_states_must_be_in_one_order():
         stationary_distribution(frame[["rain", "sun"]])
     with pytest.raises(ValueError, match="same order"):
         evolve(frame, pd.Series({"rain": 1, "sun": 0}), 1)
+
+
+def test_labelled_rows_and_columns_must_be_the_same_states():
+    visits = np.array([*"abbcbccd"])
+    frame = pd.crosstab(visits[:-1], visits[1:], normalize="index")
+    for function in stationary_distribution, pagerank:
+        with pytest.raises(ValueError, match="different states: 'a'"):
+            function(frame)
+    for labels in {"columns": [1, 2]}, {"index": [1, 2], "columns": ["1", "2"]}:
+        assert_allclose(evolve(pd.DataFrame(WEATHER, **labels), [1, 0], 1), WEATHER[0])

@@ -52,15 +52,27 @@ def _worst_sum(matrix: Stored, line: str) -> str:
     return f"{line} {worst} sums to {sums[worst]:.6g}"
 
 
+def _require_same_states(frame: Any, name: str) -> None:
+    """Labels with nothing in common, and those that pandas supplies, say nothing of the states."""
+    rows, columns = ([*map(str, axis)] for axis in frame.axes)
+    if rows != columns and set(rows) == set(columns):
+        raise ValueError(
+            f"the rows and the columns of {name} name the states in different orders; "
+            f"use {name}[{name}.index]"
+        )
+    are_given = not any(type(axis).__name__ == "RangeIndex" for axis in frame.axes)
+    if rows != columns and are_given and set(rows) & set(columns):
+        raise ValueError(
+            f"the rows and the columns of {name} name different states: "
+            f"{min(set(rows) ^ set(columns))!r} is on one side only. Give both sides all the "
+            f"states, as {name}.reindex(index=states, columns=states, fill_value=0) does"
+        )
+
+
 def as_links(data: Any, name: str) -> Stored:
     matrix = as_matrix(data, name, square=True)
     if type(data) is not np.ndarray and hasattr(data, "iloc"):
-        rows, columns = list(data.index), list(data.columns)
-        if rows != columns and set(rows) == set(columns):
-            raise ValueError(
-                f"the rows and the columns of {name} name the states in different orders; "
-                f"use {name}[{name}.index]"
-            )
+        _require_same_states(data, name)
     return matrix
 
 
