@@ -290,3 +290,79 @@ def test_a_row_of_spaces_is_blank(tmp_path, copies):
     header, *rows = lines()
     result = fitted(saved(tmp_path, [header, *rows * copies, "\xa0,,,", *rows]))
     assert result["n_left_out"] == 0
+
+
+GROUPS = pd.Series([*"AB"]).repeat([10, 14]).to_numpy()
+
+
+@pytest.mark.parametrize("groups", [GROUPS, np.resize([*"ABC"], 24)], ids=["sorted", "mixed"])
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [("{} Total", "sum"), ("Subtotal {}", "sum"), ("Mean {}", "mean"), ("{}", "sum")],
+)
+@pytest.mark.parametrize("copies", [1, 400])
+def test_group_summaries_under_the_table_are_asked_about(tmp_path, groups, name, kind, copies):
+    frame = pd.concat([FRAME + i % 5 for i in range(copies)])
+    footer = frame.groupby(np.tile(groups, copies)).agg(kind).rename(name.format)
+    assert_asks(path := written(tmp_path, pd.concat([frame, footer])), len(frame) + 2)
+    assert_fits(fitted(path, "--skip-rows", f"{len(frame) + 2}-99999"), frame)
+
+
+@pytest.mark.parametrize("footer", [{"Total": "sum"}, {"Average": "mean"}])
+@pytest.mark.parametrize("is_above", [True, False])
+def test_a_later_group_is_asked_about_once_the_first_is_skipped(tmp_path, footer, is_above):
+    parts = [with_footer(x, **footer)[:: -1 if is_above else 1] for x in (FRAME[:5], FRAME[5:11])]
+    path = written(tmp_path, pd.concat([*parts, FRAME[11:]]))
+    first, second = (2, 8) if is_above else (7, 14)
+    assert_asks(path, second, "--skip-rows", first)
+    assert_fits(fitted(path, "--skip-rows", f"{first},{second}"), VALUES)
+
+
+@pytest.mark.parametrize("copies", [1, 400])
+@pytest.mark.parametrize(
+    "footer",
+    [
+        *({name: "std"} for name in ("SD", "STDEV.S", "CV%", "%RSD")),
+        *({name: "sem"} for name in ("SE", "SEM", "Standard error")),
+        *({name: name.lower()[:3]} for name in ("Variance", "Var", "Minimum", "Min", "Max")),
+        *({name: "count"} for name in ("Count", "N")),
+    ],
+    ids=str,
+)
+def test_a_lone_statistic_is_asked_about(tmp_path, footer, copies):
+    frame = pd.concat([FRAME] * copies)
+    assert_asks(written(tmp_path, with_footer(frame, **footer).round(4)), len(frame) + 2)
+
+
+def test_summaries_above_the_data_are_asked_about(tmp_path):
+    assert_asks(written(tmp_path, with_footer(FRAME, Average="mean")[::-1].round(1)), 2)
+    assert_asks(written(tmp_path, pd.concat([FRAME.describe(), FRAME])), 3)
+    pivot = [with_footer(part, North="mean")[::-1] for part in (FRAME[:10], FRAME[10:])]
+    assert_asks(written(tmp_path, pd.concat(pivot)), 2)
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_total_with_no_name_may_hold_a_rate(tmp_path, step):
+    world = FRAME.agg({"a": "sum", "b": "sum", "c": "mean"}).to_frame("World").T
+    assert_asks(written(tmp_path, pd.concat([FRAME, world])[::step]), 26 if step == 1 else 2)
+
+
+@pytest.mark.parametrize("doses", [range(0, 51, 10), range(0, 101, 10), 2 ** np.arange(11)])
+def test_a_calibration_is_data(tmp_path, doses):
+    values = np.outer(doses, [27.9, 30.8, 5.8, 16.5]).round(1)
+    frame = pd.DataFrame(values, [f"c{x}" for x in doses], [*"abcd"])
+    assert_fits(fitted(written(tmp_path, frame)), values)
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+def test_a_skipped_row_must_exist(tmp_path, kind):
+    message = refusal("pca", written(tmp_path, FRAME, kind), "--skip-rows", "80")
+    assert f"row 80, but the last is row {24 + (kind != 'parquet')}" in message
+
+
+@pytest.mark.parametrize(("last", "columns"), [("b", "2-4"), ("b", "c,b,a"), ("new", "c,a,new")])
+def test_transform_matches_picked_columns_by_name(tmp_path, last, columns):
+    fitted(path := written(tmp_path, FRAME), "--save", model := tmp_path / "model.npz")
+    expected = succeeded("transform", model, path)
+    written(tmp_path, FRAME[["c", "a", "b"]].rename(columns={"b": last}))
+    assert succeeded("transform", model, path, "--columns", columns) == expected

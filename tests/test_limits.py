@@ -72,7 +72,7 @@ def test_a_containers_memory_counts(tmp_path, groups, file):
 
 @pytest.mark.skipif(sx.backend() == "numpy", reason="takes long without a compiled module")
 def test_more_than_two_to_the_31_elements_in_a_store():
-    pattern = np.tile(np.array([[0, 255], [2, 1]], np.uint8), (1 << 19, 16))
+    pattern = np.tile(np.array([[0, 255], [2, 255], [0, 1], [2, 1]], np.uint8), (1 << 18, 16))
 
     class Repeating:
         shape, dtype = ((1 << 26) + len(pattern), 32), pattern.dtype
@@ -83,4 +83,4 @@ def test_more_than_two_to_the_31_elements_in_a_store():
     model = sx.PCA(1).fit(Repeating())
     rows = Repeating.shape[0]
     assert model.n_samples_ == rows
-    assert_allclose(model.singular_values_**2, rows * 16 * (1 + 127**2), rtol=1e-10)
+    assert_allclose(model.singular_values_**2, rows * 16 * 127**2, rtol=1e-10)

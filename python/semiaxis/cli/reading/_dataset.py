@@ -30,6 +30,11 @@ class Wishes(NamedTuple):
     def skips(self, rows: range) -> bool:
         return any(rows.start < x.stop and x.start < rows.stop for x in self.skip_rows or ())
 
+    def require_rows(self, last: int) -> None:
+        """A mistyped number would leave the row that was meant in the fit."""
+        for rows in (x for x in self.skip_rows or () if x.start > last):
+            raise ValueError(f"--skip-rows names row {rows.start}, but the last is row {last}")
+
 
 class Batch(NamedTuple):
     values: Any  # Dense or CSR, with NaN for an empty cell.

@@ -137,3 +137,4 @@ class Delimited(Sheet):
                     rows = self._rows(self._decoded(block, first), first)
                     yield self.from_rows(rows)
                     first += len(rows)
+        self.wishes.require_rows(first - 1)

@@ -81,6 +81,7 @@ class Parquet(CellDataset):
     def _read(self) -> Iterator[Batch]:
         if bar := _progress.current.bar:
             bar.begin_pass(self._count, "rows")
+        self.wishes.require_rows(self._count)
         first = 1
         for part in self._parts():
             count, rows = len(part), np.arange(first, first + len(part))

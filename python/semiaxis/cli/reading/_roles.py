@@ -104,6 +104,14 @@ class _Finder:
     def positions(self, wanted: Sequence[str] | None, option: str) -> list[int]:
         return [*dict.fromkeys(j for each in wanted or () for j in self._matches(each, option))]
 
+    def in_order_of(self, known: Sequence[str], picked: list[int]) -> list[int]:
+        """A column with a name of the model takes that place, and renamed ones fill the others."""
+        places = [j if (j := self.by_name(name)) in picked else None for name in known]
+        renamed = [j for j in picked if j not in places]
+        if len(renamed) != places.count(None):
+            return picked
+        return [renamed.pop(0) if j is None else j for j in places]
+
     def of_model(self, known: Sequence[str]) -> list[int]:
         found = {name: self.by_name(name) for name in known}
         if absent := [name for name in known if found[name] is None]:
@@ -125,6 +133,8 @@ def assign_roles(
     numeric = [j for j, kind in enumerate(kinds) if kind == "number" and j not in counters]
     if wishes.columns:
         variables = finder.positions(wishes.columns, "--columns")
+        if header is not None and wishes.known is not None:
+            variables = finder.in_order_of(wishes.known, variables)
     elif wishes.known is not None and header is not None:
         variables = finder.of_model(wishes.known)
     else:

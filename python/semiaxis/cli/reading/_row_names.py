@@ -15,11 +15,13 @@ GROUP_MEAN = re.compile(rf"(?i)(.*\W)?({_MEANS})(\W.*)?")
 
 # These raise a doubt whatever their figures. "All" is pandas's margin.
 SUSPECT = re.compile(rf"(?i:{_START}({_TOTALS}|mean|median|st(d|andard)?\.? ?dev\w*){_END})|All")
-SUSPECT_AT_THE_END = re.compile(rf"(?i){_START}({_MEANS}){_END}")
+SUSPECT_AT_AN_END = re.compile(rf"{SUSPECT.pattern}|(?i:{_START}({_MEANS}){_END})")
 
 # Samples have these names too.
 MAX = re.compile(r"(?i)max")
 CODE = re.compile(r"(?i)[a-z]\w?|range")
+AMBIGUOUS = re.compile(rf"{CODE.pattern}|var|sem|count|\d+%")
+EXTREME = re.compile(r"(?i)max|min")
 OTHER = re.compile(
     r"(?i)(s\.? ?[de]|sem|(st|std|standard)\.? ?(dev|deviation|err|error)( of.*|\.[sp])?|std"
     r"|standardabweichung|écart[- ]type|%? ?(cv|rsd)|var(iance)?|range|iqr|q[13]|median"

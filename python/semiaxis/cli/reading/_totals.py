@@ -4,34 +4,30 @@ One is skipped only if both its name and its figures say so. With one of the two
 """
 
 import functools
-import itertools
 import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from ..._precision import Array
 from ._dataset import Batch
 from ._row_names import (
+    AMBIGUOUS,
     CODE,
-    GROUP_MEAN,
-    GROUP_TOTAL,
+    EXTREME,
     MAX,
     MEAN,
-    NEIGHBOURS,
     OTHER,
     SUSPECT,
-    SUSPECT_AT_THE_END,
+    SUSPECT_AT_AN_END,
     TOTAL,
     has_name,
     is_named,
     is_statistic,
 )
+from ._subtotals import doubt, refuse_first_summaries, refuse_last_summaries, shows
 from ._sums import Sums
 
 LAST_ROWS = 12
-MOST_CANDIDATES = 20
-FIRST_CELLS = 1 << 15  # Among which a first subtotal is sought.
 
 
 def _misfit(batch: Batch, index: int, sums: Sums) -> float:
@@ -57,61 +53,34 @@ def _footer_start(batch: Batch, above: dict[int, Sums]) -> int:
     start = min(misfits, key=misfits.__getitem__)
     may_be_data = misfits.get(start + 1, math.inf) < math.inf and is_named(CODE, batch, start)
     if may_be_data and above[start].is_like(batch.values[start]):
-        raise _doubt(batch.rows[start], "may be a sample, or a statistic like the row after it")
+        raise doubt(batch.rows[start], "may be a sample, or a statistic like the row after it")
     return start
 
 
-def _doubt(number: int, cause: str) -> ValueError:
-    """Which other rows belong with it, only the user can tell."""
-    return ValueError(
-        f"row {number} {cause}. Name every row that only sums up others in --skip-rows, or take "
-        "them all for data with --keep-rows"
-    )
-
-
-def _shows(batch: Batch, index: int, sums: Sums, total: Array) -> bool:
-    """Whether the row is that total, by its name and most figures, or by all its figures."""
-    row, is_total = batch.values[index], has_name(GROUP_TOTAL, batch, index)
-    return bool(sums.proves(row, total) or (is_total and sums.agrees(row, total)))
-
-
-def _refuse_first_summaries(batch: Batch, count: int) -> None:
-    """The first subtotal is that of all the rows above it, or else of those that follow it."""
-    values = batch.values[: min(count, FIRST_CELLS // batch.values.shape[1] + LAST_ROWS)]
-    if len(values) < 3:
-        return
-    if is_named(SUSPECT, batch, 0):
-        raise _doubt(batch.rows[0], "has the name of a summary")
-    nothing, totals = Sums.of_nothing(values.shape[1]), np.nancumsum(values, axis=0)
-    ups = np.flatnonzero(nothing.agrees(values[2:], totals[1:-1]))[:MOST_CANDIDATES] + 2
-    downs = np.flatnonzero(nothing.agrees(values[0], totals[2:] - values[0]))[:MOST_CANDIDATES] + 3
-    groups = [*((0, values[1:i]) for i in downs.tolist()), *((i, values[:i]) for i in ups.tolist())]
-    for index, group in groups:
-        if _shows(batch, index, sums := nothing.plus(group), sums.totals):
-            raise _doubt(batch.rows[index], "is a total, or the first of several subtotals")
-    named = (i for i in range(2, min(len(values), NEIGHBOURS)) if has_name(GROUP_MEAN, batch, i))
-    for index in itertools.islice(named, 1):
-        sums = nothing.plus(values[:index])
-        if sums.agrees(values[index], sums.means, True):
-            raise _doubt(batch.rows[index], "is the mean of those above it, as other rows may be")
+def _is_lone_statistic(batch: Batch, index: int, sums: Sums) -> bool:
+    """For a last row with the name of one. If samples have that name too, the figures decide."""
+    if sums.rows < 2 or is_statistic(batch, index - 1):
+        return False
+    if has_name(EXTREME, batch, index):
+        return sums.is_extreme(batch.values[index])
+    return not has_name(AMBIGUOUS, batch, index) or sums.is_spread_or_count(batch.values[index])
 
 
 def _refuse_summary(batch: Batch, index: int, sums: Sums) -> None:
     """For a row near the end that is not part of a footer."""
     row, number, later = batch.values[index], batch.rows[index], range(index + 1, len(batch.rows))
-    if sums.rows > 2 and _shows(batch, index, sums, sums.totals / 2):
-        raise _doubt(number, "is a total, and the rows above it seem to include subtotals")
+    if sums.rows > 2 and shows(batch, index, sums, sums.totals / 2):
+        raise doubt(number, "is a total, and the rows above it seem to include subtotals")
     if sums.rows > 1 and sums.proves(row, sums.totals):
-        raise _doubt(number, "is the sum of those above it")
-    # Sparse counts are near their mean by chance, and a design ends with its centre points.
-    is_telling = sums.rows > 1 and (row % 1).any() and (batch.values[later] != row).any()
-    if is_telling and sums.proves(row, sums.means, True):
-        raise _doubt(number, "is the mean of those above it, and more statistics may follow")
+        raise doubt(number, "is the sum of those above it")
+    if sums.proves_mean(row, batch.values[later]):
+        raise doubt(number, "is the mean of those above it, and more statistics may follow")
     names = [SUSPECT]
     if all(is_statistic(batch, i) for i in later):
-        names += [SUSPECT_AT_THE_END, OTHER] if later else [SUSPECT_AT_THE_END]
+        is_data = not later and not _is_lone_statistic(batch, index, sums)
+        names = [SUSPECT_AT_AN_END] if is_data else [SUSPECT_AT_AN_END, OTHER]
     if any(is_named(pattern, batch, index) for pattern in names):
-        raise _doubt(number, "has the name of a summary, which its figures do not confirm")
+        raise doubt(number, "has the name of a summary, which its figures do not confirm")
 
 
 class Totals:
@@ -133,7 +102,7 @@ class Totals:
     @np.errstate(all="ignore")
     def _add(self, batch: Batch, count: int) -> None:
         if not self._sums.rows:
-            _refuse_first_summaries(batch, count)
+            refuse_first_summaries(batch, count)
         self._sums = self._sums.plus(batch.values[:count], bool(batch.gaps.any()))
 
     @np.errstate(all="ignore")
@@ -147,10 +116,11 @@ class Totals:
         self._add(batch, end)
         for index in reversed(range(tail.start, end)):
             _refuse_summary(data, index, above[index])
-        if self._sums.rows > 2 and _shows(first, 0, self._sums, self._sums.totals / 2):
-            raise _doubt(first.rows[0], "is the sum of the other rows")
+        refuse_last_summaries(data, above)
+        if self._sums.rows > 2 and shows(first, 0, self._sums, self._sums.totals / 2):
+            raise doubt(first.rows[0], "is the sum of the other rows")
         for index in (i for i in range(end, tail.stop) if not is_statistic(batch, i)):
-            raise _doubt(batch.rows[end], f"is a summary, and row {batch.rows[index]} may be too")
+            raise doubt(batch.rows[end], f"is a summary, and row {batch.rows[index]} may be too")
         for number in batch.rows[end:].tolist():
             self._notes[f"total {number}"] = f"Skipped row {number}, which sums up those above."
         return data

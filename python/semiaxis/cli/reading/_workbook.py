@@ -62,7 +62,11 @@ class Workbook(Sheet):
         return names[0]
 
     def _read(self) -> Iterator[Batch]:
-        return map(self.from_rows, _rows(self._sheet))
+        last = 0
+        for rows in _rows(self._sheet):
+            yield self.from_rows(rows)
+            last = rows[-1][0]
+        self.wishes.require_rows(last)
 
 
 def _named(names: list[str], wanted: str) -> str:
