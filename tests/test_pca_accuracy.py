@@ -272,3 +272,15 @@ def test_the_contract_holds_on_arbitrary_data(data):
     X = X.astype(data.draw(st.sampled_from(["float32", "float64"])))
     keep = data.draw(st.none() | st.integers(1, min(rows, cols)) | st.floats(0.01, 0.999999))
     checked_fit(X, keep, center=data.draw(st.booleans()), scale=data.draw(st.booleans()))
+
+
+@both_dtypes
+@pytest.mark.parametrize("offset", [0, 0.3, 1, 3, 30, 1e4])
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_each_row_of_a_long_table_keeps_the_digits_of_its_scores(dtype, offset, order):
+    X = np.asarray(gaussian(4096, 24) / np.arange(1, 25) ** 0.5 + offset, dtype, order)
+    pca = sx.PCA(4).fit(X)
+    truth = standardized(X) @ pca.components_.T.astype("float64")
+    X[::256] *= 1e6  # Wild rows must not make the others' means look small.
+    errors = np.delete(pca.transform(X) - truth, np.s_[::256], axis=0)
+    assert np.abs(errors).max() <= 20 * np.finfo(dtype).eps * np.abs(truth).max()

@@ -9,6 +9,7 @@
 #include "bindings/released.hpp"
 #include "dense/eigh.hpp"
 #include "dense/signs.hpp"
+#include "kernels/matvec.hpp"
 #include "kernels/pack.hpp"
 #include "runtime/convert.hpp"
 #include "runtime/errors.hpp"
@@ -154,6 +155,15 @@ py::object bind_project(const py::tuple& parts, const py::array& matrix_array,
   });
 }
 
+Contiguous<double> bind_matvec(const py::array& array, const py::array& vector, int threads) {
+  const View matrix = view_of(array);
+  const Buffer<double> terms = optional_row<double>(vector, matrix.cols);
+  Contiguous<double> result(matrix.rows);
+  double* target = result.mutable_data();
+  run_released(threads, [&] { matvec(matrix, terms.data(), target); });
+  return result;
+}
+
 Contiguous<double> bind_orthonormalize(const py::array& array, int threads) {
   const View columns = view_of(array);
   require(columns.cols <= columns.rows, "too many columns");
@@ -244,6 +254,7 @@ PYBIND11_MODULE(SEMIAXIS_MODULE, module, py::mod_gil_not_used()) {
   module.def("eigh", bind_eigh);
   module.def("svd", bind_svd);
   module.def("project", bind_project);
+  module.def("matvec", bind_matvec);
   module.def("orthonormalize", bind_orthonormalize);
   module.def("oriented", bind_oriented);
   module.def("sparse_totals", bind_sparse_totals);

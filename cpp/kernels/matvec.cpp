@@ -35,7 +35,9 @@ void multiply_by_columns(const View& matrix, const double* x, double* y) {
 
 void matvec(const View& matrix, const double* x, double* y) {
   const bool by_rows = matrix.runs_along_rows();
-  const Index task_rows = by_rows ? tuning::kMatvecRows : tuning::kMatvecColumnLength;
+  const Index task_rows = by_rows ? std::clamp(tuning::kMatvecElements / (matrix.cols + 1),
+                                               Index{1}, tuning::kMatvecRows)
+                                  : tuning::kMatvecColumnLength;
   const Index tasks = ceil_div(matrix.rows, task_rows);
   const int threads = threads_for(tasks, work_of(matrix.rows, matrix.cols, tuning::kReadCost / 2));
   std::fill_n(y, matrix.rows, 0.0);

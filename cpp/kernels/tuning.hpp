@@ -76,6 +76,7 @@ inline constexpr Index kOneRowElements = 262144;
 // Matrix-vector products: rows in a task, for a matrix stored by rows and by columns.
 inline constexpr Index kMatvecRows = 32;
 inline constexpr Index kMatvecColumnLength = 512;
+inline constexpr Index kMatvecElements = 131072;  // A task has fewer rows if they are this long.
 
 // Thin dot products: the register tile, the length of it that stays in the first-level cache, and
 // the elements of all the vectors that stay in the second.

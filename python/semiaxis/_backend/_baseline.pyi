@@ -11,6 +11,7 @@ eigh = _backend.eigh
 svd = _backend.svd
 project = _backend.project
 project_row = _backend.project_row
+matvec = _backend.matvec
 orthonormalize = _backend.orthonormalize
 oriented = _backend.oriented
 power_iteration = _backend.power_iteration

@@ -19,6 +19,11 @@ class Weights(NamedTuple):
     largest: float
 
 
+def roots_of(weights: Array) -> Array:
+    """In float64, whatever their type."""
+    return np.asarray(np.sqrt(weights, dtype=np.float64, casting="unsafe"))
+
+
 class Sparse(NamedTuple):
     """A CSR or CSC matrix whose indices are in range and rise strictly within each line."""
 

@@ -102,6 +102,9 @@ class Backend(Protocol):
         the first three have one float type. A compiled one gives the bits of `project`.
         """
 
+    def matvec(self, matrix: Array, vector: Array, threads: int, /) -> Array:
+        """``matrix @ vector`` in float64. NaN and infinity are passed on."""
+
     def sparse_totals(self, matrix: Sparse, weights: Array | None, threads: int, /) -> Array:
         """A row for each column: the weighted sums of its values, squares and magnitudes."""
 

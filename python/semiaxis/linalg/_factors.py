@@ -3,6 +3,7 @@
 import numpy as np
 
 from .._backend import Sparse, Weights
+from .._backend.forms import roots_of
 from .._errors import ConvergenceError
 from .._inputs import Stopping, Stored
 from .._precision import DOUBLE, Array
@@ -44,6 +45,5 @@ def centred_rows(X: Stored, weights: Weights | None, scatter: Scatter) -> Array:
         rows = np.subtract(rows, scatter.mean, dtype=np.float64, casting="unsafe")
         rows -= scatter.mean_low
         if weights is not None:
-            roots: Array = np.sqrt(weights.values[kept, None].astype(np.float64))
-            rows *= roots
+            rows *= roots_of(weights.values[kept, None])
     return np.asarray(rows)

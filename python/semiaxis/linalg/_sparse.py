@@ -110,27 +110,26 @@ def conditioned(operand: Operand, deviations: Array) -> Operand:
     ``deviations`` are those of the columns as stored.
     """
     X, unit, mean, mean_low, scale, roots, transposed = operand
-    scale = np.ones(X.shape[1]) if scale is None else scale
     if unit is not None:
         # A moderate unit moves into the scale, which saves the copy.
         applied = np.where(np.abs(np.frexp(unit)[1]) < SAFE_EXPONENT // 2, 1, unit)
         if (applied != 1).any():
             X = _rescaled(_without_rows(X, roots), applied)
         moved, deviations = unit / applied, deviations * applied
-        scale = scale * moved
+        scale = moved if scale is None else scale * moved
         mean, mean_low = (None if part is None else part / moved for part in (mean, mean_low))
     if mean is not None:
         mean = mean.astype(np.float64, copy=False)
-        shift = mean * (np.abs(mean) / HEAVY_MEAN > deviations)
-        if shift.any():
+        is_heavy = np.abs(mean) / HEAVY_MEAN > deviations
+        if is_heavy.any():
             # In new rows the column may be far from full. It is then far from its mean too.
             rows = np.ones(X.shape[0]) if roots is None else roots**2
             pattern = X._replace(values=np.broadcast_to(1.0, len(X.values)))
             kernels, threads = active()
-            shift[kernels.sparse_totals(pattern, rows, threads)[:, 0] < rows.sum() / 2] = 0
-        if shift.any():
-            X = _shifted(X, shift, roots)
-        mean = (mean - shift) + (0 if mean_low is None else mean_low)
+            is_heavy &= kernels.sparse_totals(pattern, rows, threads)[:, 0] >= rows.sum() / 2
+        if is_heavy.any():
+            X, mean = _shifted(X, mean * is_heavy, roots), mean * ~is_heavy
+        mean = mean if mean_low is None else mean + mean_low
     return Operand(X, None, mean, None, scale, roots, transposed)
 
 
@@ -150,15 +149,16 @@ def sparse_project(operand: Operand, matrix: Array, single: bool) -> Array | Non
     X, _, mean, _, scale, roots, transposed = operand
     before, after = (roots, scale) if transposed else (scale, roots)
     left, right = X.T if transposed else X, matrix
-    factors = np.ones(len(matrix)) if before is None else before
-    shifts = factors if transposed or mean is None else factors * mean
+    along = None
     with np.errstate(all="ignore"):
-        along = None if mean is None else np.einsum("j,jk->k", shifts, matrix)
+        if mean is not None:
+            shifts = np.ones(len(matrix)) if transposed else mean
+            along = kernels.matvec(matrix.T, shifts if before is None else shifts * before, threads)
         if 0 < len(left.values) < len(matrix):  # So few entries meet only a few of its rows.
             left, used = _without_empty_columns(left)
-            right, factors = matrix[used], factors[used]
-        if (factors != 1).any():
-            right = right * factors[:, None]
+            right, before = matrix[used], None if before is None else before[used]
+        if before is not None and (before != 1).any():
+            right = right * before[:, None]
     bias = None if transposed or along is None else -along
     result = kernels.sparse_project(left, right, bias, single, threads)
     if result is not None and transposed and mean is not None and along is not None:

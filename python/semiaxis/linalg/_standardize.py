@@ -7,6 +7,7 @@ import numpy as np
 
 from .._backend import Operand, Sparse, Weights
 from .._backend.blocks import subtract_outer
+from .._backend.forms import roots_of
 from .._inputs import Data
 from .._precision import Array
 from ._scatter import Scatter, require_rows
@@ -80,7 +81,7 @@ def _rescaled(X: Data, scatter: Scatter, center: bool, scale: bool, dof: float) 
 def _weighted(data: Standardized, weights: Weights) -> Standardized:
     """Moves a power of two from the weights into the exponent, so the largest is near 1."""
     power = math.frexp(weights.largest)[1] // 2
-    roots = np.ldexp(np.sqrt(weights.values, dtype=np.float64, casting="unsafe"), -power)
+    roots = np.ldexp(roots_of(weights.values), -power)
     factors = np.ones(len(data.deviations)) if data.factors is None else data.factors
     return data._replace(
         operand=data.operand._replace(roots=roots),

@@ -12,7 +12,7 @@ from .krylov import block_power, lanczos
 from .moments import moments, noisy_moments, row_gram
 from .operators import apply
 from .power import power_iteration
-from .products import orthonormalize, project, project_row, svd
+from .products import matvec, orthonormalize, project, project_row, svd
 from .sparse import sparse_gram, sparse_project, sparse_totals
 
 __all__ = [
@@ -23,6 +23,7 @@ __all__ = [
     "eigh",
     "lanczos",
     "margins",
+    "matvec",
     "moments",
     "noisy_moments",
     "oriented",

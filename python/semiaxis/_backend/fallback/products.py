@@ -1,12 +1,19 @@
 """The products and factorizations of the NumPy backend that pass over the data."""
 
-import numpy as np
+from collections.abc import Iterator
 
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ... import _tuning
 from ..._precision import DOUBLE, SINGLE, Array
 from ..blocks import row_blocks
 from ..forms import Operand
 
 MODERATE_SCALE = 4
+
+# The means may stay in the rows if their terms in a score add up to at most so many typical scores.
+MODERATE_MEAN = 12
 
 
 def _triangular_factor(matrix: Array) -> Array:
@@ -46,6 +53,26 @@ def _with_fewer_passes(operand: Operand, matrix: Array) -> tuple[Operand, Array,
     return operand._replace(mean_low=None, scale=None), matrix, offset
 
 
+def _is_usable_as_stored(operand: Operand, matrix: Array, dtype: DTypeLike) -> bool:
+    data, unit, mean, mean_low, scale, roots, transposed = operand
+    if transposed or any(term is not None for term in (unit, mean_low, scale, roots)):
+        return False
+    if data.dtype != dtype or not (data.flags.forc and data.flags.aligned):
+        return False
+    if mean is None or len(data) < _tuning.LEAST_SAMPLED_ROWS:
+        return mean is None
+    scores: Array = (data[:: len(data) // _tuning.SCORE_SAMPLE_ROWS] - mean) @ matrix
+    typical: Array = np.sort(np.abs(scores), axis=0)[len(scores) // 2]
+    return bool((np.abs(mean) @ np.abs(matrix) <= MODERATE_MEAN * typical).all())
+
+
+def _views(data: Array, outputs: int) -> Iterator[tuple[slice, Array]]:
+    """As `row_blocks`. Only the scores need to fit the cache."""
+    step = max(_tuning.BLOCK_ELEMENTS // max(outputs, 1), _tuning.MOST_ROWS_FOR_A_PRODUCT)
+    for first in range(0, len(data), step):
+        yield slice(first, first + step), data[first : first + step]
+
+
 def project(
     operand: Operand,
     matrix: Array,
@@ -59,8 +86,15 @@ def project(
     result = np.empty((operand.shape[0], matrix.shape[1]), dtype)
     with np.errstate(all="ignore"):
         operand, matrix, offset = _with_fewer_passes(operand, matrix)
+        blocks = row_blocks(operand, dtype, outputs=matrix.shape[1])
+        if _is_usable_as_stored(operand, matrix, dtype):
+            blocks = _views(operand.data, matrix.shape[1])
+            if operand.mean is not None:
+                offset = operand.mean.astype(np.float64) @ matrix + (
+                    0 if offset is None else offset
+                )
         matrix = matrix.astype(dtype, copy=False)
-        for place, block in row_blocks(operand, dtype, outputs=matrix.shape[1]):
+        for place, block in blocks:
             scores = np.matmul(block, matrix, out=result[place])
             if offset is not None:
                 scores -= offset.astype(dtype)
@@ -82,6 +116,11 @@ def project_row(row: Array, matrix: Array, mean: Array, mean_low: Array, /) -> A
     with np.errstate(all="ignore"):
         scores: Array = (row - mean - mean_low.astype(row.dtype)) @ matrix
     return scores if np.isfinite(scores).all() else None
+
+
+def matvec(matrix: Array, vector: Array, threads: int, /) -> Array:
+    with np.errstate(all="ignore"):
+        return np.asarray(matrix @ vector.astype(np.float64, copy=False))
 
 
 def orthonormalize(columns: Array, threads: int, /) -> Array:

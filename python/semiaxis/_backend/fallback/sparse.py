@@ -35,8 +35,10 @@ def _bands(matrix: Sparse) -> Iterator[tuple[slice, slice, Any]]:
 
 
 def product(left: Sparse, right: Array) -> Array:
-    result = np.zeros((left.shape[0], right.shape[1]))
     right = np.ascontiguousarray(right, np.float64)
+    if left.dtype == np.float64:  # It needs no converting, and SciPy would copy each band.
+        return np.asarray(left.to_scipy() @ right)
+    result = np.zeros((left.shape[0], right.shape[1]))
     for rows, cols, band in _bands(left):
         result[rows] += band @ right[cols]
     return result

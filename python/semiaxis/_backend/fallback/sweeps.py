@@ -8,7 +8,7 @@ from ... import _tuning
 from ..._patternless import patternless
 from ..._precision import DOUBLE, SINGLE, Array
 from ..blocks import row_blocks
-from ..forms import Operand
+from ..forms import Operand, roots_of
 
 LONGEST_UNDITHERED = 16
 BLAS_RUN = 512  # Products that a BLAS may sum in one register.
@@ -39,7 +39,7 @@ def double_sweep(operand: Operand, weights: Array | None, cross: bool) -> Swept:
     for place, block in row_blocks(operand, outputs=cols if cross else 1, weights=weights):
         roots = np.ones(len(block))
         if weights is not None:
-            roots = np.sqrt(weights[place], dtype=np.float64)
+            roots = roots_of(weights[place])
             block *= roots[:, None]
         sums += roots @ block
         if is_dithered:
