@@ -360,9 +360,31 @@ def test_a_skipped_row_must_exist(tmp_path, kind):
     assert f"row 80, but the last is row {24 + (kind != 'parquet')}" in message
 
 
-@pytest.mark.parametrize(("last", "columns"), [("b", "2-4"), ("b", "c,b,a"), ("new", "c,a,new")])
+@pytest.mark.parametrize(("last", "columns"), [("b", "2-4"), ("b", "c,b,a"), ("new", "a,new,c")])
 def test_transform_matches_picked_columns_by_name(tmp_path, last, columns):
     fitted(path := written(tmp_path, FRAME), "--save", model := tmp_path / "model.npz")
     expected = succeeded("transform", model, path)
     written(tmp_path, FRAME[["c", "a", "b"]].rename(columns={"b": last}))
     assert succeeded("transform", model, path, "--columns", columns) == expected
+
+
+def test_renamed_columns_keep_the_order_given(tmp_path):
+    fitted(path := written(tmp_path, FRAME), "--save", model := tmp_path / "model.npz")
+    expected = succeeded("transform", model, path)
+    written(tmp_path, FRAME.set_axis(["z", "a", "b"], axis=1))
+    assert succeeded("transform", model, path, "--columns", "z,a,b") == expected
+
+
+@pytest.mark.parametrize("classes", [["Poor", "Average", "Good"], ["Partial", "Total"]])
+def test_a_class_may_have_the_name_of_a_summary(tmp_path, classes):
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        values, labels = (
+            rng.integers(1, 6, (150, 3)),
+            [*rng.choice(classes, 148), *classes[1:2] * 2],
+        )
+        assert_fits(fitted(written(tmp_path, pd.DataFrame(values, labels, [*"abc"]))), values)
+
+
+def test_a_place_may_have_the_name_of_a_total(tmp_path):
+    assert_fits(fitted(written(tmp_path, FRAME.rename({"town 5": "Somme"}))), VALUES)

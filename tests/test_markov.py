@@ -289,5 +289,12 @@ def test_labelled_rows_and_columns_must_be_the_same_states():
     for function in stationary_distribution, pagerank:
         with pytest.raises(ValueError, match="different states: 'a'"):
             function(frame)
+    shifted = pd.Series([0, 1, 2, 1, 2, 1, 3])
+    with pytest.raises(ValueError, match="different states: '0'"):
+        pagerank(pd.crosstab(shifted.shift(), shifted))
+    with pytest.raises(ValueError, match="different states: '1'"):
+        pagerank(pd.DataFrame(WEATHER, range(1, 3), ["2", "3"]))
+    with pytest.raises(ValueError, match="different orders"):
+        stationary_distribution(pd.DataFrame(WEATHER, [1.0, 2.0], [2, 1]))
     for labels in {"columns": [1, 2]}, {"index": [1, 2], "columns": ["1", "2"]}:
         assert_allclose(evolve(pd.DataFrame(WEATHER, **labels), [1, 0], 1), WEATHER[0])

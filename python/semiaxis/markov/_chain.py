@@ -52,20 +52,25 @@ def _worst_sum(matrix: Stored, line: str) -> str:
     return f"{line} {worst} sums to {sums[worst]:.6g}"
 
 
+def _state(label: object) -> str:
+    """Reading a file or shifting a series turns 1 into "1" or 1.0."""
+    return str(label).removesuffix(".0")
+
+
 def _require_same_states(frame: Any, name: str) -> None:
     """Labels with nothing in common, and those that pandas supplies, say nothing of the states."""
-    rows, columns = ([*map(str, axis)] for axis in frame.axes)
+    rows, columns = ([*map(_state, axis)] for axis in frame.axes)
     if rows != columns and set(rows) == set(columns):
         raise ValueError(
             f"the rows and the columns of {name} name the states in different orders; "
-            f"use {name}[{name}.index]"
+            "put the columns in the order of the rows"
         )
-    are_given = not any(type(axis).__name__ == "RangeIndex" for axis in frame.axes)
+    are_given = not any(getattr(axis, "start", None) == 0 for axis in frame.axes)
     if rows != columns and are_given and set(rows) & set(columns):
         raise ValueError(
             f"the rows and the columns of {name} name different states: "
-            f"{min(set(rows) ^ set(columns))!r} is on one side only. Give both sides all the "
-            f"states, as {name}.reindex(index=states, columns=states, fill_value=0) does"
+            f"{min(set(rows) ^ set(columns))!r} is on one side only. Give both sides all "
+            f"the states, as {name}.reindex(index=states, columns=states, fill_value=0) does"
         )
 
 

@@ -105,12 +105,9 @@ class _Finder:
         return [*dict.fromkeys(j for each in wanted or () for j in self._matches(each, option))]
 
     def in_order_of(self, known: Sequence[str], picked: list[int]) -> list[int]:
-        """A column with a name of the model takes that place, and renamed ones fill the others."""
-        places = [j if (j := self.by_name(name)) in picked else None for name in known]
-        renamed = [j for j in picked if j not in places]
-        if len(renamed) != places.count(None):
-            return picked
-        return [renamed.pop(0) if j is None else j for j in places]
+        """Only if they are the model's own. Renamed ones may overlap with those by chance."""
+        found = [j for name in known if (j := self.by_name(name)) is not None]
+        return found if len(found) == len(known) and set(found) == set(picked) else picked
 
     def of_model(self, known: Sequence[str]) -> list[int]:
         found = {name: self.by_name(name) for name in known}

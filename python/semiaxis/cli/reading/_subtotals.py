@@ -10,10 +10,10 @@ from ._row_names import (
     GROUP_MEAN,
     GROUP_TOTAL,
     NEIGHBOURS,
-    SUSPECT,
     SUSPECT_AT_AN_END,
     has_name,
     is_named,
+    is_statistic,
 )
 from ._sums import Sums
 
@@ -57,16 +57,24 @@ def _refuse_first_group(batch: Batch, values: Array) -> None:
             raise doubt(batch.rows[0], "is the mean of rows below it, as other rows may be")
 
 
-def _refuse_named(batch: Batch, values: Array, is_mean: bool) -> None:
+def _sums_up_a_group(values: Array, index: int, is_mean: bool) -> bool:
     """A group is next to its summary, or else the summaries are listed under all the groups."""
+    row = values[index]
+    return any(
+        sums.agrees(row, sums.means if is_mean else sums.totals, is_mean)
+        for others in (values[:index][::-1], values[index + 1 :], values[:index])
+        for sums in _leading_groups(row, others, is_mean)
+    )
+
+
+def _refuse_named(batch: Batch, values: Array, is_mean: bool) -> None:
+    """In a class such as "Average", a few rows would do so by chance, so most of them must."""
     pattern, kind = (GROUP_MEAN, "mean") if is_mean else (GROUP_TOTAL, "total")
     named = (i for i in range(min(len(values), NEIGHBOURS)) if has_name(pattern, batch, i))
-    for index in itertools.islice(named, MOST_CANDIDATES):
-        row = values[index]
-        for others in values[:index][::-1], values[index + 1 :], values[:index]:
-            for sums in _leading_groups(row, others, is_mean):
-                if sums.agrees(row, sums.means if is_mean else sums.totals, is_mean):
-                    raise doubt(batch.rows[index], f"is the {kind} of some rows, as others may be")
+    checked = [*itertools.islice(named, MOST_CANDIDATES)]
+    found = [index for index in checked if _sums_up_a_group(values, index, is_mean)]
+    if 2 * len(found) > len(checked):
+        raise doubt(batch.rows[found[0]], f"is the {kind} of some rows, as others may be")
 
 
 def refuse_first_summaries(batch: Batch, count: int) -> None:
@@ -77,9 +85,11 @@ def refuse_first_summaries(batch: Batch, count: int) -> None:
     _refuse_first_group(batch, values)
     _refuse_named(batch, values, False)
     _refuse_named(batch, values, True)
-    for index in range(min(len(values) - 1, NEIGHBOURS)):
-        if is_named(SUSPECT if index else SUSPECT_AT_AN_END, batch, index):
+    for index in range(len(values) - 1):
+        if is_named(SUSPECT_AT_AN_END, batch, index):
             raise doubt(batch.rows[index], "has the name of a summary")
+        if not is_statistic(batch, index):
+            break
 
 
 def refuse_last_summaries(batch: Batch, above: dict[int, Sums]) -> None:
@@ -92,7 +102,8 @@ def refuse_last_summaries(batch: Batch, above: dict[int, Sums]) -> None:
         if all(has_name(GROUP_TOTAL, batch, i) for i in listed):
             is_summary = bool(sums.agrees(np.nansum(values, axis=0), sums.totals))
         elif all(has_name(GROUP_MEAN, batch, i) for i in listed):
-            is_summary = sums.has_mean_among(values) and not has_name(GROUP_MEAN, batch, start - 1)
+            is_class = any(has_name(GROUP_MEAN, batch, i) for i in range(start)[-NEIGHBOURS:])
+            is_summary = not is_class and sums.has_mean_among(values)
         else:
             is_summary = sums.proves(np.nansum(values, axis=0), sums.totals)
         if is_summary:
