@@ -87,24 +87,25 @@ class SparseBands {
     const std::int64_t* begins = along ? matrix_.starts : &cuts_[band * matrix_.cols];
     const std::int64_t* ends = begins + (along ? 1 : matrix_.cols);
     std::array<Value, tuning::kStagedEntries> staging;
-    Range staged;
     unsigned refills = 0;
-    const Value* values = nullptr;
-    for (Index line = lines.start; line < lines.end(); ++line) {
-      for (Index entry = begins[line]; entry < ends[line];) {
-        if (entry >= staged.end()) {
-          if (++refills % 1024 == 0) check_interrupt();
-          const Index limit = ends[along ? lines.end() - 1 : line];
-          staged = Range{0, limit}.part(entry, tuning::kStagedEntries);
-          values = read_rows(matrix_.values.block({0, 1}, staged), staging.data()).data;
-          const Index next = std::min(line + 2, lines.end() - 1);
-          prefetch_entries(indices, along ? Range{staged.end(), staged.size}
-                                          : Range{begins[next], ends[next] - begins[next]});
-        }
-        const Index count = std::min<Index>(ends[line], staged.end()) - entry;
-        visit(line, indices + entry, values + (entry - staged.start), count);
-        entry += count;
+    Index line = lines.start;
+    for (Index entry = line < lines.end() ? begins[line] : 0; line < lines.end();) {
+      if (++refills % 1024 == 0) check_interrupt();
+      const Index limit = ends[along ? lines.end() - 1 : line];
+      const Range staged = Range{0, limit}.part(entry, tuning::kStagedEntries);
+      const Value* values = read_rows(matrix_.values.block({0, 1}, staged), staging.data()).data;
+      if (!along) {  // The processor cannot foresee the jump to another line's part.
+        const Index next = std::min(line + 2, lines.end() - 1);
+        prefetch_entries(indices, {begins[next], ends[next] - begins[next]});
       }
+      // Lines are often short, so this loop must do little else.
+      do {
+        const Index end = std::min<Index>(ends[line], staged.end());
+        if (entry < end) visit(line, indices + entry, values + (entry - staged.start), end - entry);
+        entry = end;
+        if (end < ends[line] || ++line == lines.end()) break;
+        entry = begins[line];
+      } while (along);
     }
   }
 
