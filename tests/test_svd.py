@@ -54,3 +54,9 @@ def test_the_singular_values_multiply_to_the_stretch_of_areas():
 @pytest.mark.parametrize(("dtype", "value"), [("float32", 3e38), ("float64", 1e308)])
 def test_a_singular_value_out_of_range_is_infinite(dtype, value):
     assert sx.truncated_svd(np.full((3, 3), value, dtype), 1).S[0] == np.inf
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("last", [1, 0.3, 0.035, 1e-4])
+def test_long_left_vectors_are_orthonormal(dtype, last):
+    checked_svd(with_singular_values(np.geomspace(1, last, 12), 3000, 12).astype(dtype), 12)

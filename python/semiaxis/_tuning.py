@@ -48,6 +48,11 @@ NUMPY_COPYING = 1.0
 CHANCE_DECAY = 2.2
 LEAST_DECAY = 0.03
 
+# Testing whether left vectors are already orthonormal pays from so many entries on, and is likely
+# to succeed if the last square is at least this share of the first.
+LEAST_TESTED_IMAGES = 1 << 15
+LEAST_TESTED_SQUARE = 1e-3
+
 # --- Giving up on Lanczos.
 
 # A residual over this share of its value shows a Ritz value in the midst of many eigenvalues.

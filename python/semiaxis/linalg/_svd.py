@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import _tuning
 from .._backend import require_memory
 from .._errors import ConvergenceError
 from .._inputs import (
@@ -23,9 +24,12 @@ from .._precision import Array, Precision, precision_of
 from ._iteration import NotFinite
 from ._matrix_free import operator_svd
 from ._passes import collected_images
-from ._products import images, orthonormal_basis
+from ._products import gram_of, images, orthonormal_basis
 from ._request import Request, Spectrum
 from ._spectrum import leading_spectrum
+
+# Images that are orthonormal to so many eps are left as they are.
+ORTHONORMAL_EPS = 40
 
 
 class SVDResult(NamedTuple):
@@ -39,11 +43,23 @@ def _rounded(U: Array, S: Array, Vh: Array) -> SVDResult:
         return SVDResult(U.astype(Vh.dtype, copy=False), S.astype(Vh.dtype), Vh)
 
 
-def singular_factors(spectrum: Spectrum, precision: Precision) -> SVDResult:
-    Vh, operand = spectrum.directions(precision), spectrum.data.operand
-    # Taken from the final Vh, so that its signs carry over and A v = s u holds for each pair.
+def _left_vectors(spectrum: Spectrum, Vh: Array, precision: Precision) -> Array:
+    """Taken from the final Vh, so that its signs carry over and A v = s u holds for each pair."""
+    operand, squares = spectrum.data.operand, spectrum.pairs.values
     multiply = collected_images if isinstance(operand.data, Source) else images
-    U = orthonormal_basis(multiply(operand, Vh, spectrum.single), len(Vh)).T
+    is_large = operand.shape[0] * len(Vh) >= _tuning.LEAST_TESTED_IMAGES
+    if is_large and squares[-1] > _tuning.LEAST_TESTED_SQUARE * squares[0]:
+        U = multiply(operand, Vh / np.sqrt(squares)[:, None], spectrum.single)
+        if np.abs(gram_of(U) - np.eye(len(Vh))).max() <= ORTHONORMAL_EPS * precision.eps:
+            return U
+    else:
+        U = multiply(operand, Vh, spectrum.single)
+    return orthonormal_basis(U, len(Vh)).T
+
+
+def singular_factors(spectrum: Spectrum, precision: Precision) -> SVDResult:
+    Vh = spectrum.directions(precision)
+    U = _left_vectors(spectrum, Vh, precision)
     with np.errstate(over="ignore"):
         return _rounded(U, np.ldexp(np.sqrt(spectrum.pairs.values), spectrum.data.exponent), Vh)
 

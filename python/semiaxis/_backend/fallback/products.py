@@ -54,6 +54,7 @@ def _with_fewer_passes(operand: Operand, matrix: Array) -> tuple[Operand, Array,
 
 
 def _is_usable_as_stored(operand: Operand, matrix: Array, dtype: DTypeLike) -> bool:
+    """Whether BLAS can read the rows in place, and the means can be taken from the scores."""
     data, unit, mean, mean_low, scale, roots, transposed = operand
     if transposed or any(term is not None for term in (unit, mean_low, scale, roots)):
         return False
