@@ -90,6 +90,10 @@ class SparseBands {
     unsigned refills = 0;
     Index line = lines.start;
     for (Index entry = line < lines.end() ? begins[line] : 0; line < lines.end();) {
+      if (entry == ends[line]) {
+        entry = ++line < lines.end() ? begins[line] : 0;
+        continue;
+      }
       if (++refills % 1024 == 0) check_interrupt();
       const Index limit = ends[along ? lines.end() - 1 : line];
       const Range staged = Range{0, limit}.part(entry, tuning::kStagedEntries);
