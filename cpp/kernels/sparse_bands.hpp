@@ -88,10 +88,11 @@ class SparseBands {
     const std::int64_t* ends = begins + (along ? 1 : matrix_.cols);
     std::array<Value, tuning::kStagedEntries> staging;
     unsigned refills = 0;
-    Index line = lines.start;
-    for (Index entry = line < lines.end() ? begins[line] : 0; line < lines.end();) {
+    if (lines.size == 0) return;
+    for (Index line = lines.start, entry = begins[line];;) {
       if (entry == ends[line]) {
-        entry = ++line < lines.end() ? begins[line] : 0;
+        if (++line == lines.end()) return;
+        entry = begins[line];
         continue;
       }
       if (++refills % 1024 == 0) check_interrupt();
@@ -107,7 +108,8 @@ class SparseBands {
         const Index end = std::min<Index>(ends[line], staged.end());
         if (entry < end) visit(line, indices + entry, values + (entry - staged.start), end - entry);
         entry = end;
-        if (end < ends[line] || ++line == lines.end()) break;
+        if (end < ends[line]) break;
+        if (++line == lines.end()) return;
         entry = begins[line];
       } while (along);
     }
