@@ -32,6 +32,12 @@ def correlated(rows, cols, dtype="float64", seed=0):
     return (X + X.std() * gaussian(cols, seed=seed + 2)).astype(dtype)
 
 
+def in_mixed_units(rows, cols, decades, seed=0):
+    """Correlated columns whose sizes differ by up to so many decades, in shuffled order."""
+    units = np.random.default_rng(seed).permutation(np.logspace(0, -decades, cols))
+    return correlated(rows, cols, seed=seed) * units
+
+
 def _padded(head, size, level):
     """``head``, and then a tail that falls from ``level``."""
     return np.concatenate([head, level / np.sqrt(np.arange(1, size - len(head) + 1))])

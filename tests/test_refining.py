@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import semiaxis as sx
 from contract import assert_pca_contract, assert_svd_contract, standardized
-from matrices import correlated, gaussian, with_singular_values
-from semiaxis.linalg import _refining
+from matrices import correlated, gaussian, in_mixed_units, with_singular_values
+from semiaxis.linalg import _gram_route, _refining
 
 pytestmark = [pytest.mark.usefixtures("backend"), pytest.mark.two_backends]
 
@@ -23,15 +23,16 @@ TAILS = {
 
 
 @pytest.fixture
-def refined_counts(monkeypatch):
-    counts, svd = [], _refining._svd
+def refined_shapes(monkeypatch):
+    """Of each matrix that a second Gram matrix is taken of."""
+    shapes, svd = [], _refining._svd
 
-    def counted(tall, basis, centred):
-        counts.append(len(basis.values))
-        return svd(tall, basis, centred)
+    def noted(tall, basis, *rest):
+        shapes.append((tall.shape[0], len(basis.values)))
+        return svd(tall, basis, *rest)
 
-    monkeypatch.setattr(_refining, "_svd", counted)
-    return counts
+    monkeypatch.setattr(_refining, "_svd", noted)
+    return shapes
 
 
 def with_tail(tail, rows, cols, side=180):
@@ -42,12 +43,55 @@ def with_tail(tail, rows, cols, side=180):
 
 @pytest.mark.parametrize("tail", TAILS)
 @pytest.mark.parametrize("shape", [(2000, 180), (181, 2000)])
-def test_only_the_small_values_are_refined(refined_counts, tail, shape):
+def test_only_the_small_values_are_refined(refined_shapes, tail, shape):
     X = with_tail(TAILS[tail], *shape)
     pca = sx.PCA().fit(X)
     assert_pca_contract(pca, X)
     assert pca.solver_.startswith("refined")
-    assert 0 < refined_counts[0] < 90
+    assert 0 < refined_shapes[0][1] < 90
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32"])
+@pytest.mark.parametrize("center", [True, False])
+def test_columns_in_mixed_units_are_refined_without_the_rows(refined_shapes, dtype, center):
+    X = in_mixed_units(9000, 40, decades=9).astype(dtype)
+    pca = sx.PCA(center=center).fit(X)
+    assert_pca_contract(pca, X)
+    assert refined_shapes[0][0] == 40
+    scores = standardized(X, center) @ (pca.components_.T / pca.singular_values_)
+    assert_allclose(scores.T @ scores, np.eye(40), atol=1e-5)
+
+
+@pytest.mark.parametrize("gap", [1e-1, 1e-2, 1e-3, 1e-5, 0])
+def test_mixed_units_do_not_hide_nearly_equal_columns(refined_shapes, gap):
+    X = gaussian(9000, 40)
+    X[:, 1] = X[:, 0] + gap * X[:, 1]
+    X *= np.append([1, 1], np.logspace(-1, -9, 38))
+    assert_pca_contract(sx.PCA().fit(X), X)
+    assert gap > 1e-3 or refined_shapes[0][0] == 9000
+
+
+@pytest.mark.parametrize("level", [1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8])
+def test_a_few_strong_directions_over_a_floor_of_noise(level):
+    X = with_singular_values(np.geomspace(1, 1e-3, 8), 1500, 150) + level * gaussian(1500, 150) / 39
+    pca = sx.PCA(whiten=True).fit(X)
+    assert_pca_contract(pca, X)
+    assert_allclose(np.cov(pca.transform(X).T), np.eye(150), atol=1e-6)
+
+
+@pytest.mark.parametrize("is_singular", [False, True])
+def test_a_sample_foretells_whether_float32_products_will_do(monkeypatch, is_singular):
+    X, passes, form = correlated(6000, 40, "float32"), [], _gram_route.gram_matrix
+    if is_singular:
+        X[:, 0] = X[:, 1] - X[:, 2]
+
+    def noted(request, data, is_wide, single):
+        passes.extend([single] * (request.X is X))
+        return form(request, data, is_wide, single)
+
+    monkeypatch.setattr(_gram_route, "gram_matrix", noted)
+    assert_pca_contract(sx.PCA().fit(X), X)
+    assert passes == [not is_singular]
 
 
 def test_whitened_scores_of_refined_values_are_uncorrelated():

@@ -12,7 +12,14 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import semiaxis as sx
 from contract import RTOL, assert_pca_contract, assert_triplets, standardized
-from matrices import correlated, gaussian, sparse_counts, three_columns, with_singular_values
+from matrices import (
+    correlated,
+    gaussian,
+    in_mixed_units,
+    sparse_counts,
+    three_columns,
+    with_singular_values,
+)
 from semiaxis import _tuning
 from semiaxis._inputs import BY_CONTRACT, as_data, stores
 from semiaxis.linalg import _gram_route
@@ -98,6 +105,14 @@ def test_small_values_take_one_more_pass(offset, repeats):
     model = sx.PCA().fit(store)
     assert_pca_contract(model, X)
     assert (model.solver_, store.passes) == ("refined_gram", 2)
+
+
+def test_columns_in_mixed_units_take_no_second_pass():
+    X = in_mixed_units(640, 30, decades=9)
+    store = Sliced(X)
+    model = sx.PCA().fit(store)
+    assert_pca_contract(model, X)
+    assert (model.solver_, store.passes) == ("refined_gram", 1)
 
 
 @given(

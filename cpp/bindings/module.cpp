@@ -121,7 +121,7 @@ py::object bind_eigh(const py::array& array, const std::string& method_name, Ind
   });
 }
 
-py::tuple bind_svd(const py::tuple& parts, const py::array& basis_array, bool centred,
+py::tuple bind_svd(const py::tuple& parts, const py::array& basis_array, bool centred, double slack,
                    int threads) {
   const OwnedOperand<double> operand(parts);
   const View basis = view_of(basis_array);
@@ -132,7 +132,8 @@ py::tuple bind_svd(const py::tuple& parts, const py::array& basis_array, bool ce
   Contiguous<double> vectors({basis.cols, d});
   double* value_data = values.mutable_data();
   const Rows<double> vector_rows = rows_of(vectors);
-  run_released(threads, [&] { refined_svd(operand, basis, centred, value_data, vector_rows); });
+  run_released(threads,
+               [&] { refined_svd(operand, basis, centred, value_data, vector_rows, slack); });
   return py::make_tuple(values, vectors);
 }
 

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "dense/jacobi.hpp"
 #include "kernels/gemm.hpp"
 #include "kernels/vector_ops.hpp"
 #include "runtime/matrix.hpp"
+#include "solvers/ritz.hpp"
 #include "solvers/sweep.hpp"
 #include "solvers/triangle.hpp"
 
@@ -38,13 +40,28 @@ Matrix<double> rotated_gram(const Operand<double>& operand, const View& basis, b
   return gram;
 }
 
+// What the usual eigen-solver could get wrong of each value.
+double solver_error(Rows<double> matrix) {
+  double squares = 0;
+  for (Index i = 0; i < matrix.rows; ++i) squares += dot(matrix[i], matrix[i], matrix.cols);
+  return 6 * std::numeric_limits<double>::epsilon() * std::sqrt(squares);
+}
+
+// As `jacobi_semidefinite`, but only to that error.
+void diagonalize(Rows<double> matrix, double* values) {
+  Progress found;
+  const Matrix<double> columns = ritz_pairs(matrix, matrix.rows, found);
+  std::ranges::transform(found.values, values, [](double value) { return std::max(value, 0.0); });
+  copy_matrix(columns.view().transposed(), matrix);
+}
+
 }  // namespace
 
 void refined_svd(const Operand<double>& operand, const View& basis, bool centred, double* values,
-                 Rows<double> vectors) {
+                 Rows<double> vectors, double slack) {
   const Index cols = basis.cols;
   const Matrix<double> graded = rotated_gram(operand, basis, centred);
-  jacobi_semidefinite(graded, values);
+  (solver_error(graded) < slack ? diagonalize : jacobi_semidefinite)(graded, values);
   std::transform(values, values + cols, values, [](double value) { return std::sqrt(value); });
   multiply(Operand<double>{graded.view()}, PackedRight<double>(basis.transposed()), vectors);
 }

@@ -77,6 +77,12 @@ LEAST_SINGLE_WORK = 1e6
 FORETELLING_ROWS = 512
 LEAST_FORETOLD_WORK = 5e9
 
+# For all the components, a sample has so many rows for each column, and the data many times more.
+# The least value of its correlations must be over this.
+FORETELLING_LINES = 3
+LEAST_FORETELLING_SAMPLES = 10
+LEAST_SINGLE_CORRELATION = 1e-4
+
 CENTRED_BAND_ROWS = 64
 
 # The grain that Gaussian columns get, over their variance.

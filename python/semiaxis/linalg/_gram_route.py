@@ -11,7 +11,7 @@ import numpy as np
 
 from .. import _tuning
 from .._backend import Operand, Sparse, active
-from .._inputs import BY_CONTRACT, Store, as_matrix, holds_sparse
+from .._inputs import BY_CONTRACT, NonFiniteError, Store, as_matrix, holds_sparse
 from .._precision import SINGLE, Array, precision_of
 from ._iteration import Pairs, count_for_share
 from ._iterative_route import complete
@@ -25,10 +25,10 @@ from ._resolving import (
     hides_a_column,
     is_resolved_rest,
 )
-from ._shorts import grain_borne_by, measure_in_shorts, shorts_look_promising
+from ._shorts import correlations, grain_borne_by, measure_in_shorts, shorts_look_promising
 from ._sparse import sparse_row_gram
 from ._standardize import Standardized, standardize
-from ._symmetric import dense_pairs, direct_pairs
+from ._symmetric import dense_pairs, direct_pairs, direct_values
 from ._tolerance import Tolerance
 
 # With the Gram matrix and its rounding.
@@ -145,6 +145,22 @@ def _first_rows_bear_single(request: Request) -> bool:
     return _attempted(request._replace(X=rows), None, None, (True, False)).single
 
 
+def _looks_singular(request: Request, side: int) -> bool:
+    """Foretells whether some of all the values are lost to float32 products, if that is quick."""
+    lines = _tuning.FORETELLING_LINES * side
+    if not isinstance(request.X, np.ndarray) or request.is_wide:
+        return False
+    if len(request.X) < _tuning.LEAST_FORETELLING_SAMPLES * lines:
+        return False
+    sample = request._replace(X=request.X[:: len(request.X) // lines])
+    try:
+        gram = gram_matrix(sample, None, False, False)[1]
+    except NonFiniteError:
+        return True  # The fit will find the first.
+    least = direct_values(correlations(gram))[-1]
+    return bool(least < _tuning.LEAST_SINGLE_CORRELATION) or has_a_faint_column(gram, gram.trace())
+
+
 def _tries_single(request: Request) -> bool:
     rows, cols = request.X.shape
     side = rows if rows < cols and request.is_wide else cols
@@ -152,7 +168,9 @@ def _tries_single(request: Request) -> bool:
         return False
     if not request.allows_single():
         return _first_rows_bear_single(request)
-    return request.keep < side or repays_risking_single(rows * cols // side, side)
+    if request.keep < side:
+        return True
+    return repays_risking_single(rows * cols // side, side) and not _looks_singular(request, side)
 
 
 def gram_route(

@@ -88,4 +88,4 @@ def condensed_images(operand: Operand, columns: Array, centred: bool) -> Array:
     if centred:
         weight = operand.shape[0] if operand.roots is None else np.square(operand.roots).sum()
         subtract_outer(gram, totals, totals / weight)
-    return square_root(gram)
+    return square_root(gram).rows

@@ -218,20 +218,32 @@ def held_vectors(problem: Problem, keep: int | float, direct: Direct | None) -> 
     return sizes.capacity if sizes else side
 
 
-def _refining_cost(shape: tuple[int, int], trusted: int, small: int, untilts: bool) -> float:
-    length, side = shape
-    products = length * small * (side + small / 2) + side * small**2
-    products += untilts * small * side * (2 * length + 3 * trusted)
-    overhead = _tuning.REPORT_OVERHEAD * (bool(trusted) + untilts)
-    return 2.4 * _tuning.GRAM_PRODUCT * products + 0.15 * small**3 + overhead
+class Refining(NamedTuple):
+    """Of the ``pairs``, the ``trusted`` may stay, if the ``tilted`` are turned away from them."""
 
+    pairs: int
+    trusted: int = 0
+    tilted: int = 0
 
-def repays_trusting(
-    shape: tuple[int, int], count: int, trusted: int, untilts: bool = False
-) -> bool:
-    """Whether refining ``count`` values is quicker if so many of them are left as they are."""
-    whole = _refining_cost(shape, 0, count, False)
-    return _refining_cost(shape, trusted, count - trusted, untilts) < whole
+    def cost(self, shape: tuple[int, int]) -> float:
+        (length, side), small = shape, self.pairs - self.trusted
+        products = length * small * (side + small / 2) + side * small**2
+        products += self.tilted * side * (2 * length + 3 * self.trusted)
+        reading = 0.3 * length * side * (1 + bool(self.tilted))
+        overhead = _tuning.REPORT_OVERHEAD * (bool(self.trusted) + bool(self.tilted))
+        return 2.4 * _tuning.GRAM_PRODUCT * products + 0.15 * small**3 + reading + overhead
+
+    def least_cost(self, shape: tuple[int, int]) -> float:
+        return min(self.cost(shape), Refining(self.pairs).cost(shape))
+
+    def repays_trusting(self, shape: tuple[int, int]) -> bool:
+        return self.cost(shape) < Refining(self.pairs).cost(shape)
+
+    def repays_root(self, shape: tuple[int, int]) -> bool:
+        """Whether a square root of the Gram matrix costs less than the rows that it replaces."""
+        side = shape[1]
+        saved = self.least_cost(shape) - self.least_cost((side, side))
+        return saved > eigh_cost(side, side) + _tuning.REPORT_OVERHEAD
 
 
 def prefers_rotation(problem: Problem, resolved: int, count: int, has_basis: bool = False) -> bool:
@@ -241,9 +253,9 @@ def prefers_rotation(problem: Problem, resolved: int, count: int, has_basis: boo
         return False
     if side <= _tuning.LARGEST_UNPLANNED or problem.reading:
         return True
-    rotation = min(_refining_cost(shape, x, side - x, x > 0) for x in (0, resolved // 2))
+    rotation = Refining(side, resolved // 2, side - resolved // 2).least_cost(shape)
     rotation += 0 if has_basis else eigh_cost(side, side)
     exact = problem._replace(single=False)
     polishing = product_cost(exact, 32) * (resolved + count) / 8
-    polishing += _refining_cost(shape, 0, count, False) + 3 * eigh_cost(resolved, resolved)
+    polishing += Refining(count).cost(shape) + 3 * eigh_cost(resolved, resolved)
     return rotation < polishing + 3 * lanczos_plan(exact, max(count - resolved, 1))[0]

@@ -1,40 +1,64 @@
 """Singular values that a Gram matrix has lost, from the data times its eigenvectors."""
 
+import math
+
 import numpy as np
 
 from .._backend import Gram, Operand, active
 from .._inputs import Source
-from .._precision import SINGLE, Array, precision_of
+from .._precision import DOUBLE, SINGLE, Array, precision_of
 from ._iteration import Pairs
 from ._passes import condensed_images
-from ._planner import repays_trusting
+from ._planner import Refining
 from ._products import times
 from ._request import Request
-from ._resolving import errors_along
+from ._resolving import SOLVER_ROUNDING, errors_along
 from ._standardize import Standardized
+from ._symmetric import square_root
+from ._tolerance import Tolerance
 from ._unsquared import unsquared
 
 # A tilt changes a value by its square, so values this far above the error do not feel it.
-CLEAR_OF_TILTS = 1e6
+CLEAR_OF_TILTS = 1e4
+
+# Of the error that the least value is allowed, the share for the solver of the second Gram matrix.
+SLACK_SHARE = 0.4
 
 
-def _svd(tall: Operand, basis: Pairs, centred: bool) -> Pairs:
+def _svd(tall: Operand, basis: Pairs, centred: bool, slack: float = 0) -> Pairs:
     if isinstance(tall.data, Source):
         return unsquared(basis, condensed_images(tall, basis.vectors.T, centred))
     kernels, threads = active()
-    values, vectors = kernels.svd(tall, basis.vectors.T, centred, threads)
+    values, vectors = kernels.svd(tall, basis.vectors.T, centred, slack, threads)
     return Pairs(values**2, vectors)
 
 
-def _untilted(tall: Operand, large: Pairs, small: Pairs) -> tuple[Pairs, Pairs]:
-    """Rounding tilts the small directions towards the large ones. One product shows how far."""
+def _stand_in(gram: Array, values: Array, rounding: float, rtol: float) -> Array | None:
+    """A few rows with the data's singular values, if only the units of its columns make any small.
+
+    An entry of the Gram matrix errs in proportion to the lengths of its two columns. So every value
+    errs by at most the share of itself that the least value of the correlations does (Demmel and
+    Veselic, 1992).
+    """
+    count = len(values)
+    rounding *= math.sqrt(count)
+    # Each value is at least that one times a squared length, in the same order (Ostrowski).
+    least: Array = np.sort(gram.diagonal())[::-1][:count] * rounding / rtol
+    if (values + (rounding + SOLVER_ROUNDING) * values[0] < least).any():
+        return None
+    rows, scaled = square_root(gram)
+    error = rounding + SOLVER_ROUNDING * math.hypot(*scaled)
+    return rows[:count] if error <= rtol * scaled[count - 1] else None
+
+
+def _untilted(tall: Operand, basis: Pairs, trusted: int, clear: int) -> Pairs:
+    """One product shows how rounding has tilted those after ``clear`` to the ``trusted`` ones."""
     kernels, threads = active()
-    images = kernels.apply(Gram(tall), small.vectors, threads)
-    tilts = times(images, large.vectors.T) / large.values
-    return (
-        Pairs(large.values, large.vectors + times(tilts.T, small.vectors)),
-        Pairs(small.values, small.vectors - times(tilts, large.vectors)),
-    )
+    vectors, large, tiny = basis.vectors.copy(), basis.vectors[:trusted], basis.vectors[clear:]
+    tilts = times(kernels.apply(Gram(tall), tiny, threads), large.T) / basis.values[:trusted]
+    vectors[:trusted] += times(tilts.T, tiny)
+    vectors[clear:] -= times(tilts, large)
+    return Pairs(basis.values, vectors)
 
 
 def _joined(large: Pairs, small: Pairs) -> Pairs:
@@ -51,23 +75,27 @@ def refined(
 ) -> Pairs:
     """``basis`` holds the eigenpairs of ``gram``. Those far above its error are kept."""
     tall, centred = (data.operand.T, False) if request.is_wide else (data.operand, request.center)
-    count, shape = len(basis.values), tall.shape
+    count, is_source = len(basis.values), isinstance(tall.data, Source)
     wants_every_digit = request.solver == "full" and not precision_of(request.X).single
-    # Blocks would have to be read once more.
-    if (
-        wants_every_digit
-        or isinstance(request.X, Source)
-        or not repays_trusting(shape, count, count)
-    ):
+    if wants_every_digit or not (is_source or Refining(count, count).repays_trusting(tall.shape)):
         return _svd(tall, basis, centred)
+    goal = Tolerance(min(request.tolerance.rtol, SINGLE.eps), DOUBLE.floor, True)
     error = float(errors_along(basis.vectors, gram, rounding).max())
-    trusted = int(np.count_nonzero(basis.values * min(request.tolerance.rtol, SINGLE.eps) > error))
-    feels_tilts = basis.first(max(request.rank_limit, 1)).values[-1] < CLEAR_OF_TILTS * error
+    trusted = int(np.count_nonzero(basis.values * goal.rtol > error))
     if trusted == count:
         return basis
-    if not repays_trusting(shape, count, trusted, feels_tilts):
+    clear = int(np.count_nonzero(basis.values > CLEAR_OF_TILTS * error))
+    tilted = (count - clear) * (clear < request.rank_limit)
+    sizes = Refining(count, trusted, tilted)
+    if not request.is_wide and (is_source or sizes.repays_root(tall.shape)):
+        rows = _stand_in(gram, basis.values, rounding, goal.rtol)
+        tall, centred = (tall, centred) if rows is None else (Operand(rows), False)
+    # Blocks would have to be read once more.
+    if isinstance(tall.data, Source) or not sizes.repays_trusting(tall.shape):
         return _svd(tall, basis, centred)
-    large, small = basis.first(trusted), Pairs(basis.values[trusted:], basis.vectors[trusted:])
-    if feels_tilts:
-        large, small = _untilted(tall, large, small)
-    return _joined(large, _svd(tall, small, centred))
+
+    values, vectors = (_untilted(tall, basis, trusted, clear) if tilted else basis)[:2]
+    least = basis.first(max(request.rank_limit, 1)).values[-1] - error
+    slack = SLACK_SHARE * float(goal.allowed(least, values[0]))
+    small = _svd(tall, Pairs(values[trusted:], vectors[trusted:]), centred, slack)
+    return _joined(Pairs(values[:trusted], vectors[:trusted]), small)

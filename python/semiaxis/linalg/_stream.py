@@ -188,7 +188,7 @@ class Stream(NamedTuple):
     def all_rows(self, *more: Array) -> Array:
         blocks = [*self.loose_rows(), *more]
         if self.summed is not None:
-            blocks.append(square_root(self.summed.gram))
+            blocks.append(square_root(self.summed.gram).rows)
         return np.concatenate(blocks) if blocks else np.zeros((1, len(self.scatter.mean)))
 
     def factor(self) -> Array:

@@ -1,5 +1,7 @@
 """Dense symmetric matrices: their largest eigenpairs, by Lanczos or directly, and square roots."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from .. import _tuning
@@ -29,12 +31,17 @@ def direct_values(matrix: Array) -> Array:
     return result[0][::-1]
 
 
-def square_root(gram: Array) -> Array:
+class Root(NamedTuple):
+    rows: Array
+    correlation_values: Array  # The eigenvalues, descending, with each column scaled to length 1.
+
+
+def square_root(gram: Array) -> Root:
     """Rows whose Gram matrix this is. A short column keeps its digits beside long ones."""
     lengths = np.sqrt(np.maximum(gram.diagonal(), 0))
     units = np.where(lengths > 0, lengths, 1)
     values, vectors = direct_pairs(gram / units / units[:, None], len(gram))[:2]
-    return np.asarray(np.sqrt(np.maximum(values, 0))[:, None] * vectors * lengths)
+    return Root(np.sqrt(np.maximum(values, 0))[:, None] * vectors * lengths, values)
 
 
 def dense_pairs(

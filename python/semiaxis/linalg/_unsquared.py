@@ -26,7 +26,7 @@ def unsquared(pairs: Pairs, images: Array | None) -> Pairs:
     if images is None:
         raise NotFinite
     kernels, threads = active()
-    values, rotation = kernels.svd(Operand(images), np.eye(len(pairs.values)), False, threads)
+    values, rotation = kernels.svd(Operand(images), np.eye(len(pairs.values)), False, 0, threads)
     columns = project(Operand(pairs.vectors.T), rotation.T)
     if columns is None:
         raise NotFinite

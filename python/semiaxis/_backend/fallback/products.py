@@ -20,7 +20,9 @@ def _triangular_factor(matrix: Array) -> Array:
     return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
-def svd(operand: Operand, basis: Array, centred: bool, threads: int, /) -> tuple[Array, Array]:
+def svd(
+    operand: Operand, basis: Array, centred: bool, slack: float, threads: int, /
+) -> tuple[Array, Array]:
     cols, extra = basis.shape[1], int(centred)
     # Factors merge like the digits of a counter, so that rounding grows only with their depth.
     factors: list[tuple[int, Array]] = []
