@@ -161,7 +161,10 @@ class Judge:
         """Reports cost time, and so do steps past convergence."""
         remaining = steps_to_gain(shortfall, self._gap(self._heights(values), count))
         report = eigh_cost(len(values) + 6 * self._block, len(values)) + _tuning.REPORT_OVERHEAD
-        return max(1, int(min(remaining / 2, math.sqrt(2 * remaining * report / self._step_cost))))
+        report /= self._step_cost
+        # The outlook may be twice too gloomy, which matters little if steps are cheap.
+        cautious = min(remaining / 2 + report, remaining + 1)
+        return max(1, int(min(cautious, math.sqrt(2 * remaining * report))))
 
     def _give_up_if_slow(self, values: Array, residuals: Array, limits: Array) -> bool:
         """Says whether it nearly did, so that the next report should come soon."""
