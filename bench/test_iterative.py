@@ -4,14 +4,14 @@ import functools
 
 import numpy as np
 import pytest
-import scipy.sparse
 from numpy.testing import assert_allclose
-from scipy.sparse.linalg import LinearOperator, aslinearoperator, eigsh, svds
+from scipy.sparse.linalg import LinearOperator, eigsh, svds
 from sklearn import decomposition
 
 import semiaxis as sx
 from contract import RTOL
 from datasets import documents, with_decay
+from matrices import as_operator
 
 pytestmark = pytest.mark.peer("ARPACK")
 
@@ -84,7 +84,7 @@ def symmetric_problem(kind, n):
     A = (links + links.T).tocsr()
     if kind == "matvec":
         return LinearOperator(A.shape, A.dot, dtype=A.dtype)
-    return aslinearoperator(A) if kind == "operator" else A
+    return as_operator(A) if kind == "operator" else A
 
 
 @pytest.mark.parametrize(
@@ -106,12 +106,11 @@ def test_top_eigh(benchmark, contender, rows, kind, n, k):
     assert np.linalg.norm(A @ vectors - vectors * values, axis=0).max() <= 1e-10 * values.max()
 
 
-@pytest.mark.parametrize(
-    "container", [scipy.sparse.csr_array, aslinearoperator], ids=["CSR", "operator"]
-)
-def test_truncated_svd(benchmark, contender, rows, container):
-    benchmark.group = f"truncated_svd(k=20), 100000 x 30000, 50 a row, as {container.__name__}"
-    A = container(documents(rows(100_000), rows(30_000), 50))
+@pytest.mark.parametrize("kind", ["CSR", "operator"])
+def test_truncated_svd(benchmark, contender, rows, kind):
+    benchmark.group = f"truncated_svd(k=20), 100000 x 30000, 50 a row, {kind}"
+    A = documents(rows(100_000), rows(30_000), 50)
+    A = as_operator(A) if kind == "operator" else A
     arpack = functools.partial(svds, tol=1e-5)
     U, S, Vh = benchmark(arpack if contender == "peer" else sx.truncated_svd, A, 20)
     assert_allclose(np.sort(S), np.sort(arpack(A, 20)[1]), rtol=1e-10)

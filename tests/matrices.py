@@ -2,6 +2,7 @@
 
 import numpy as np
 import scipy.sparse
+from scipy.sparse.linalg import LinearOperator
 
 
 def gaussian(*shape, seed=0):
@@ -68,6 +69,11 @@ def sparse_counts(rows, cols, density=0.1, dtype="float64", seed=0):
     counts = rng.poisson(rates * (density / rates.mean()))
     is_float = np.dtype(dtype).kind == "f"
     return scipy.sparse.csr_array((np.log1p(counts) if is_float else counts).astype(dtype))
+
+
+def as_operator(A):
+    """Known by its products alone."""
+    return LinearOperator(A.shape, A.dot, A.T.dot, A.dot, A.dtype, A.T.dot)
 
 
 def symmetric(*shape, seed=0):

@@ -9,10 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.sparse.linalg import aslinearoperator
 
 import semiaxis as sx
-from matrices import gaussian, sparse_counts, symmetric
+from matrices import as_operator, gaussian, sparse_counts, symmetric
 
 pytestmark = pytest.mark.skipif(
     not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="needs a free-threaded CPython"
@@ -65,7 +64,7 @@ def test_many_threads_share_inputs_and_a_fitted_model(native_backend):
                 fitted.transform(X),
                 sx.PCA(3, svd_solver="arpack").fit_transform(counts),
                 sx.PCA(2, svd_solver="power").fit_transform(X),
-                sx.top_eigh(aslinearoperator(counts.T @ counts), 2).eigenvalues,
+                sx.top_eigh(as_operator(counts.T @ counts), 2).eigenvalues,
                 sx.power_iteration(A * A).eigenvector,
                 sx.eigh(A).eigenvectors,
                 sx.eigh(stack).eigenvectors,

@@ -8,7 +8,7 @@ from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
 import semiaxis as sx
 from contract import assert_top_pairs, assert_triplets, standardized
-from matrices import SPECTRA, correlated, gaussian, symmetric, with_singular_values
+from matrices import SPECTRA, as_operator, correlated, gaussian, symmetric, with_singular_values
 
 pytestmark = [pytest.mark.usefixtures("backend"), pytest.mark.two_backends]
 
@@ -29,7 +29,7 @@ def self_adjoint(function, **options):
 @pytest.mark.parametrize("spectrum", SPECTRA)
 def test_the_svd_on_hard_spectra(spectrum, shape, dtype):
     A = with_singular_values(SPECTRA[spectrum](180), *shape).astype(dtype)
-    assert_triplets(sx.truncated_svd(aslinearoperator(A), 22), A.astype(float), 22, dtype)
+    assert_triplets(sx.truncated_svd(as_operator(A), 22), A.astype(float), 22, dtype)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 8), (8, 1), (300, 140), (140, 300)])
@@ -38,22 +38,22 @@ def test_the_svd_on_hard_spectra(spectrum, shape, dtype):
 def test_the_svd_at_any_shape_and_scale(shape, factor, center):
     A = correlated(*shape) * factor
     for k in {1, min(shape)}:
-        result = sx.truncated_svd(aslinearoperator(A), k, center=center)
+        result = sx.truncated_svd(as_operator(A), k, center=center)
         assert_triplets(result, standardized(A, center), k, "float64")
 
 
 @pytest.mark.parametrize("mean", [3, 3e3, 1e5])
 def test_a_float32_matrix_with_large_means(mean):
     A = (gaussian(500, 160) + mean).astype("float32")
-    result = sx.truncated_svd(aslinearoperator(A), 3, center=True)
+    result = sx.truncated_svd(as_operator(A), 3, center=True)
     assert_triplets(result, standardized(A), 3, "float32")
 
 
 def test_means_that_drown_the_products_raise_unless_a_tolerance_allows():
     A = gaussian(500, 160) + 1e10
     with pytest.raises(sx.ConvergenceError, match="very large means"):
-        sx.truncated_svd(aslinearoperator(A), 3, center=True)
-    S = sx.truncated_svd(aslinearoperator(A), 3, center=True, tol=1e-4).S
+        sx.truncated_svd(as_operator(A), 3, center=True)
+    S = sx.truncated_svd(as_operator(A), 3, center=True, tol=1e-4).S
     assert_allclose(S, np.linalg.svd(standardized(A))[1][:3], rtol=1e-4)
 
 
@@ -99,9 +99,7 @@ def test_products_that_take_only_one_dimensional_vectors(A):
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
-@pytest.mark.parametrize(
-    "container", [aslinearoperator, scipy.sparse.csr_array, scipy.sparse.csc_array]
-)
+@pytest.mark.parametrize("container", [as_operator, scipy.sparse.csr_array, scipy.sparse.csc_array])
 def test_power_iteration_follows_the_dense_history(container, dtype):
     P = gaussian(400, 400) ** 8 * (gaussian(400, 400, seed=1) > 0)
     P = (P / P.sum(axis=0)).astype(dtype)
@@ -112,7 +110,7 @@ def test_power_iteration_follows_the_dense_history(container, dtype):
     assert_allclose(result.history.eigenvalues[:5], dense.history.eigenvalues[:5], rtol=rtol)
 
 
-@pytest.mark.parametrize("container", [aslinearoperator, scipy.sparse.csr_array])
+@pytest.mark.parametrize("container", [as_operator, scipy.sparse.csr_array])
 def test_power_iteration_finds_the_dominant_pair_or_raises(container):
     lesser = sx.power_iteration(container(np.diag([1.0, 3, 2])), start=[0, 0, 1])
     assert_allclose(lesser.eigenvalue, 3, rtol=1e-10)
@@ -169,4 +167,22 @@ def test_an_operator_may_call_the_library():
 
 def test_pca_needs_the_entries():
     with pytest.raises(TypeError, match="must be an array"):
-        sx.PCA(2).fit(aslinearoperator(np.eye(4)))
+        sx.PCA(2).fit(as_operator(np.eye(4)))
+
+
+@pytest.mark.parametrize("container", [np.asarray, scipy.sparse.csr_array, scipy.sparse.lil_matrix])
+def test_a_matrix_in_scipys_wrapper_is_taken_as_it_is(container):
+    A = container(correlated(60, 20))
+    for wrapped, matrix in (aslinearoperator(A), A), (aslinearoperator(A).H, A.T):
+        for found, expected in zip(
+            sx.truncated_svd(wrapped, 3), sx.truncated_svd(matrix, 3), strict=True
+        ):
+            np.testing.assert_array_equal(found, expected)
+
+
+def test_a_subclass_of_scipys_wrapper_keeps_its_own_products():
+    class MatrixLinearOperator(type(aslinearoperator(np.eye(2)))):
+        def _matmat(self, X):
+            return 2 * (self.A @ X)
+
+    assert_allclose(sx.top_eigh(MatrixLinearOperator(np.diag([3.0, 2, 1])), 1).eigenvalues, [6])

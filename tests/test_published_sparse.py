@@ -7,7 +7,6 @@ import pytest
 import scipy.io
 import scipy.linalg
 import scipy.sparse
-from scipy.sparse.linalg import aslinearoperator
 
 import semiaxis as sx
 from contract import (
@@ -17,6 +16,7 @@ from contract import (
     standardized,
     true_eigenvalues,
 )
+from matrices import as_operator
 
 pytestmark = [pytest.mark.usefixtures("backend"), pytest.mark.two_backends]
 
@@ -32,7 +32,7 @@ def test_the_bidiagonal_matrices_of_stcollection(data_dir, subtests):
         truth, sparse = scipy.linalg.svdvals(B), scipy.sparse.csr_array(B)
         with subtests.test(name):
             for k in {1, min(n, 12), (n + 1) // 2, n}:
-                for A in (B, sparse, aslinearoperator(sparse)):
+                for A in (B, sparse, as_operator(sparse)):
                     assert_triplets(sx.truncated_svd(A, k), B, k, "float64", truth)
                 pca = sx.PCA(k, svd_solver="arpack", center=False).fit(B)
                 assert_svd_contract(pca.singular_values_, pca.components_, B, truth)
@@ -78,6 +78,6 @@ def stiffness(path):
 @pytest.mark.parametrize("k", [6, 100])
 def test_a_stiffness_matrix(data_dir, k):
     A, truth = stiffness(data_dir / "bcsstk13.mtx")
-    for matrix in (A, A.toarray(), aslinearoperator(A.tocsr())):
+    for matrix in (A, A.toarray(), as_operator(A.tocsr())):
         assert_top_pairs(A, sx.top_eigh(matrix, k), k, truth)
     assert_triplets(sx.truncated_svd(A, k), A.toarray(), k, "float64", truth[::-1])

@@ -221,7 +221,7 @@ def test_ctrl_c_stops_a_fit_that_would_take_days(threads):
     [
         "sx.top_eigh(line, 5, max_iter=10**9)",
         "sx.PCA(5, svd_solver='power', max_iter=10**9).fit(line)",
-        "sx.truncated_svd(aslinearoperator(line), 5, max_iter=10**9)",
+        "sx.truncated_svd(1.0 * aslinearoperator(line), 5, max_iter=10**9)",
     ],
 )
 def test_ctrl_c_stops_an_iteration_that_would_take_hours(call):
@@ -250,7 +250,7 @@ def test_exiting_while_a_daemon_thread_iterates(size):
         libc = ctypes.CDLL(None)
         getattr(libc, "__cxa_atexit")(libc.usleep, ctypes.c_void_p(900_000), None)
         line = scipy.sparse.diags_array([1.0, 1.0], offsets=[-1, 1], shape=({size}, {size}))
-        for A in (line.tocsr(), aslinearoperator(line)):
+        for A in (line.tocsr(), 1.0 * aslinearoperator(line)):
             threading.Thread(target=sx.top_eigh, args=(A, 20), daemon=True).start()
         time.sleep(0.5)
         print("done")

@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import semiaxis as sx
 from contract import RTOL, assert_pca_contract, assert_triplets, result_dtype, standardized
-from matrices import gaussian, sparse_counts
+from matrices import as_operator, gaussian, sparse_counts
 
 pytestmark = pytest.mark.usefixtures("backend")
 
@@ -162,7 +162,7 @@ def test_many_equal_rows_leave_null_directions_null(form):
     values = values.T if form == "wide" else values
     X = scipy.sparse.csc_array(values) if form == "csc" else scipy.sparse.csr_array(values)
     if form == "operator":
-        S = sx.truncated_svd(scipy.sparse.linalg.aslinearoperator(X), 3, center=True).S
+        S = sx.truncated_svd(as_operator(X), 3, center=True).S
     else:
         pca = sx.PCA(3, whiten=True, svd_solver="arpack").fit(values if form == "dense" else X)
         assert not pca.transform(X)[:, 1:].any()

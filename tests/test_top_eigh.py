@@ -6,11 +6,18 @@ import scipy.sparse
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from scipy.sparse.linalg import aslinearoperator
 
 import semiaxis as sx
 from contract import assert_top_pairs, true_eigenvalues
-from matrices import LAYOUTS, SPECTRA, gaussian, glued_wilkinson, symmetric, with_eigenvalues
+from matrices import (
+    LAYOUTS,
+    SPECTRA,
+    as_operator,
+    gaussian,
+    glued_wilkinson,
+    symmetric,
+    with_eigenvalues,
+)
 
 pytestmark = [pytest.mark.usefixtures("backend"), pytest.mark.two_backends]
 
@@ -18,7 +25,7 @@ CONTAINERS = {
     "dense": np.asarray,
     "csr": scipy.sparse.csr_array,
     "csc": scipy.sparse.csc_array,
-    "operator": aslinearoperator,
+    "operator": as_operator,
 }
 
 

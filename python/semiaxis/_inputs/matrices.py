@@ -9,7 +9,7 @@ from .._backend import Sparse, require_memory
 from .._precision import Array
 from .arrays import as_array, non_finite_value, not_real_error, require_finite_array
 from .frames import frame_values, is_frame
-from .operators import LinearMap, is_operator
+from .operators import LinearMap, is_operator, wrapped_matrix
 from .sparse import as_sparse, first_non_finite, is_sparse
 
 
@@ -70,6 +70,8 @@ def as_matrix(
 def as_matrix_or_operator(data: Any, name: str, *, square: bool = False) -> Stored | LinearMap:
     if not is_operator(data):
         return as_matrix(data, name, square=square)
+    if type(matrix := wrapped_matrix(data)) is np.ndarray or is_sparse(matrix):
+        return as_matrix(matrix, name, square=square)
     require_shape(tuple(data.shape), name, 1, square)
     require_real(data, name)
     return LinearMap(data, name)

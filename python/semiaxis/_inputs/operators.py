@@ -11,6 +11,13 @@ def is_operator(data: object) -> bool:
     return hasattr(data, "matvec") and hasattr(data, "shape")
 
 
+def wrapped_matrix(operator: Any) -> Any:
+    """The matrix that SciPy's ``aslinearoperator`` has wrapped, if that is all this is."""
+    kind = type(operator)
+    is_wrapper = kind.__name__ in ("MatrixLinearOperator", "_AdjointMatrixOperator")
+    return operator.A if is_wrapper and kind.__module__.startswith("scipy.") else None
+
+
 def _takes_blocks(operator: Any, method: str) -> bool:
     """Whether it has a block product of its own.
 

@@ -71,7 +71,7 @@ def repays_testing_single(rows: int, features: int) -> bool:
 
 def repays_risking_single(length: int, side: int) -> bool:
     """For all the values. One time in three the last are too small, and all is done again."""
-    return length * side**2 * _tuning.GRAM_PRODUCT > eigh_cost(side, side)
+    return length * side**2 * _tuning.GRAM_PRODUCT > 2 * eigh_cost(side, side)
 
 
 def eigh_cost(size: int, count: int) -> float:
@@ -82,7 +82,8 @@ def product_cost(problem: Problem, block: int) -> float:
     """Of one product with ``block`` vectors."""
     side, passes = problem.side, 2 if problem.length else 1
     if problem.callback is not None:  # Guessed to be like a sparse matrix of SciPy's.
-        return 30.0 * (side + problem.length) * (block + (problem.callback == "blocks"))
+        vectors = 2 + 0.4 * block if problem.callback == "blocks" else block
+        return 30.0 * (side + problem.length) * vectors
     if problem.entries is not None:
         lines = math.ceil(block / 8)
         # The vectors are read at random, so it matters whether they fit the second-level cache.
