@@ -284,3 +284,12 @@ def test_each_row_of_a_long_table_keeps_the_digits_of_its_scores(dtype, offset, 
     X[::256] *= 1e6  # Wild rows must not make the others' means look small.
     errors = np.delete(pca.transform(X) - truth, np.s_[::256], axis=0)
     assert np.abs(errors).max() <= 20 * np.finfo(dtype).eps * np.abs(truth).max()
+
+
+@both_dtypes
+@pytest.mark.parametrize("offset", [1, 10, 1e4])
+def test_wide_rows_keep_the_digits_of_their_scores(dtype, offset):
+    X = (gaussian(300, 1) + gaussian(300, 4000, seed=1) + offset).astype(dtype)
+    pca = sx.PCA(4).fit(X)
+    truth = standardized(X) @ pca.components_.T.astype("float64")
+    assert np.abs(pca.transform(X) - truth).max() <= 50 * np.finfo(dtype).eps * np.abs(truth).max()

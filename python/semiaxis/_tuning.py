@@ -155,9 +155,10 @@ OUTER_BLOCK_ELEMENTS = 1 << 15
 # Rows from which the column means are first guessed.
 SHIFT_SAMPLE_ROWS = 256
 
-# Rows that show how widely the scores spread, and the fewest rows that repay looking.
+# Rows that show how widely the scores spread, how far apart, and the fewest that repay looking.
 SCORE_SAMPLE_ROWS = 64
-LEAST_SAMPLED_ROWS = 1024
+LEAST_SAMPLE_STEP = 24
+LEAST_SAMPLED_ROWS = 256
 
 CHAIN_BLOCK = 64
 

@@ -1,5 +1,6 @@
 """Reading a matrix in blocks of rows, so that nothing copies all of it."""
 
+import contextlib
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,6 +9,19 @@ from numpy.typing import DTypeLike
 from .. import _tuning
 from .._precision import Array
 from .forms import Operand
+
+
+@contextlib.contextmanager
+def over_blocks() -> Iterator[None]:
+    """With no warnings, and a buffer so short that NumPy does not copy columns through it."""
+    with np.errstate(all="ignore"):  # It restores the size too.
+        np.setbufsize(_tuning.LEAST_RUN)
+        yield
+
+
+def suits_blas(data: Array, dtype: DTypeLike) -> bool:
+    """Whether a product in that type can read it in place."""
+    return bool(data.dtype == dtype and data.flags.forc and data.flags.aligned)
 
 
 def _narrowed(term: Array | None, dtype: DTypeLike) -> Array | None:
@@ -38,14 +52,19 @@ def row_blocks(
     *,
     outputs: int = 1,
     weights: Array | None = None,
+    as_stored: bool = False,
 ) -> Iterator[tuple[slice, Array]]:
     """Each block of the operand's rows, as a new array, with its place.
 
     If each block meets a matrix with ``outputs`` columns, it gets about as many rows, which repays
     reading that matrix and needs no more memory than it. Rows whose ``weights`` are zero start as
     zeros, so that their values cannot overflow; NaN and infinity still show.
+
+    ``as_stored`` gives views, with none of the operand's terms. Only their outputs fill the cache.
     """
     count, width = operand.shape
+    if as_stored:
+        width, outputs = outputs, _tuning.MOST_ROWS_FOR_A_PRODUCT
     step = max(
         _tuning.BLOCK_ELEMENTS // max(width, 1), min(outputs, _tuning.MOST_ROWS_FOR_A_PRODUCT), 1
     )
@@ -63,6 +82,9 @@ def row_blocks(
         rows = slice(first, first + step)
         samples, features = (slice(None), rows) if operand.transposed else (rows, slice(None))
         values = operand.data[samples, features]
+        if as_stored:
+            yield rows, values.T if operand.transposed else values
+            continue
         block = np.empty_like(values, dtype, subok=False)
         if values.dtype != dtype:
             block[...], values = values, block

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..._precision import DOUBLE, Array
-from ..blocks import row_blocks
+from ..blocks import over_blocks, row_blocks
 from ..forms import Operand
-from .jacobi import pair_rounds, rotate_rows
+from .jacobi import pair_rounds
 
 FLAT_SLOPE = 1e-14
 
@@ -15,7 +15,7 @@ def split_squares(
 ) -> tuple[Array, Array]:
     rows, features = operand.shape
     squares, residuals = np.zeros((2, rows)), np.empty((rows * keeps_residuals, features))
-    with np.errstate(all="ignore"):
+    with over_blocks():
         for place, block in row_blocks(operand, outputs=matrix.shape[1]):
             scores = block @ matrix
             squares[0, place] = np.einsum("ij,ij->i", scores, scores)
@@ -51,13 +51,17 @@ def varimax_sweep(
 ) -> bool:
     rotated = False
     for p, q in pair_rounds(len(factors)):
-        squares = (factors[p, :variables] + 1j * factors[q, :variables]) ** 2
-        spread = (squares**2).sum(axis=1) - squares.sum(axis=1) ** 2 / variables
-        noise = FLAT_SLOPE * (squares.real**2 + squares.imag**2).sum(axis=1)
-        angles = np.angle(spread) / 4
-        is_flat = (abs(spread.imag) <= noise) & (spread.real >= -noise)
+        pairs = np.empty((len(p), factors.shape[1]), np.complex128)
+        pairs.real, pairs.imag = factors[p], factors[q]
+        squares: Array = np.square(pairs[:, :variables])
+        fourths: Array = (squares[:, None] @ squares[..., None]).ravel()
+        spread: Array = fourths - np.square(squares.sum(axis=1)) / variables
+        noise: Array = FLAT_SLOPE * np.vecdot(squares, squares).real
+        angles: Array = np.arctan2(spread.imag, spread.real) / 4
+        is_flat: Array = (abs(spread.imag) <= noise) & (spread.real >= -noise)
         angles[is_flat | (abs(angles) <= least_angle)] = 0
-        rotated = rotated or bool(angles.any())
-        turns = stretch * angles[:, None]
-        rotate_rows(factors[None], p, q, np.cos(turns), -np.sin(turns))
+        if angles.any():
+            rotated = True
+            pairs *= np.exp(-1j * stretch * angles)[:, None]
+            factors[p], factors[q] = pairs.real, pairs.imag
     return rotated

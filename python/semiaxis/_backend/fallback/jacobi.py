@@ -18,7 +18,7 @@ def pair_rounds(count: int) -> Iterator[tuple[Array, Array]]:
         yield index[index < partner], partner[index < partner]
 
 
-def rotate_rows(stack: Array, p: Array, q: Array, cosine: Array, sine: Array) -> None:
+def _rotate_rows(stack: Array, p: Array, q: Array, cosine: Array, sine: Array) -> None:
     first, second = stack[:, p], stack[:, q]
     stack[:, p], stack[:, q] = cosine * first - sine * second, sine * first + cosine * second
 
@@ -41,7 +41,7 @@ def jacobi_eigh(lower: Array) -> tuple[Array, Array]:
             tangent = np.divide(off, divisor, out=np.zeros_like(off), where=active)
             cosine = 1 / np.sqrt(1 + tangent**2)
             for target in (A, A.swapaxes(1, 2), rows):
-                rotate_rows(target, p, q, cosine[..., None], (cosine * tangent)[..., None])
+                _rotate_rows(target, p, q, cosine[..., None], (cosine * tangent)[..., None])
             A[:, p, p], A[:, q, q] = a - tangent * off, b + tangent * off
             A[:, p, q] = A[:, q, p] = np.where(active, 0, off)
         if not rotated:

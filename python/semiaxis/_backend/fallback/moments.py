@@ -4,7 +4,7 @@ import numpy as np
 
 from ... import _tuning
 from ..._precision import Array, precision_of
-from ..blocks import row_blocks, subtract_outer
+from ..blocks import over_blocks, row_blocks, subtract_outer
 from ..forms import Moments, Operand, Weights
 from .sweeps import double_sweep, single_sweep
 
@@ -82,7 +82,7 @@ def _was_in_range(data: Array, found: Moments, least: float, most: float) -> boo
 def moments(
     data: Array, weights: Weights | None, cross: bool, single: bool, threads: int, /
 ) -> Moments | None:
-    with np.errstate(all="ignore"):
+    with over_blocks():
         if single and cross and weights is None:
             found = _moments(data, None, True, True, None)
             if found is not None and _was_in_range(data, found, *SINGLE_RANGE):
@@ -102,6 +102,6 @@ def noisy_moments(data: Array, first_row: int, threads: int, /) -> None:
 
 
 def row_gram(operand: Operand, single: bool, threads: int, /) -> tuple[Array, float]:
-    with np.errstate(all="ignore"):
+    with over_blocks():
         swept = single_sweep(operand.T) if single and precision_of(operand.data).single else None
     return (swept or double_sweep(operand.T, None, cross=True))[1:]

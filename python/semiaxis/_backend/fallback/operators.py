@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..._precision import Array
-from ..blocks import row_blocks
+from ..blocks import over_blocks, row_blocks, suits_blas
 from ..forms import Callback, Operand, Operator, Sparse, Square, Walk
 from .sparse import product
 
@@ -11,7 +11,7 @@ from .sparse import product
 def _square(matrix: Array | Sparse, columns: Array) -> Array:
     if isinstance(matrix, Sparse):
         return product(matrix, columns)
-    if matrix.dtype == np.float64 and matrix.flags.aligned and matrix.flags.forc:
+    if suits_blas(matrix, np.float64):
         return np.asarray(matrix @ columns)
     return np.concatenate([block @ columns for _, block in row_blocks(Operand(matrix))])
 
@@ -57,7 +57,7 @@ def _walk(walk: Walk, columns: Array) -> Array:
 def times(operator: Operator, columns: Array) -> Array:
     if isinstance(operator, Callback):
         return operator.multiply(columns)
-    with np.errstate(all="ignore"):
+    with over_blocks():
         if isinstance(operator, Walk):
             return _walk(operator, columns)
         if isinstance(operator, Square):

@@ -1,19 +1,23 @@
 """The products and factorizations of the NumPy backend that pass over the data."""
 
-from collections.abc import Iterator
+import math
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from ... import _tuning
 from ..._precision import DOUBLE, SINGLE, Array
-from ..blocks import row_blocks
+from ..blocks import over_blocks, row_blocks, suits_blas
 from ..forms import Operand
 
 MODERATE_SCALE = 4
 
 # The means may stay in the rows if their terms in a score add up to at most so many typical scores.
 MODERATE_MEAN = 12
+
+# Beyond so many features, the terms of centred rows outgrow their scores too. float64 has the digits
+# to follow them.
+FEW_FEATURES = 64
 
 
 def _triangular_factor(matrix: Array) -> Array:
@@ -60,20 +64,15 @@ def _is_usable_as_stored(operand: Operand, matrix: Array, dtype: DTypeLike) -> b
     data, unit, mean, mean_low, scale, roots, transposed = operand
     if transposed or any(term is not None for term in (unit, mean_low, scale, roots)):
         return False
-    if data.dtype != dtype or not (data.flags.forc and data.flags.aligned):
+    if not suits_blas(data, dtype):
         return False
     if mean is None or len(data) < _tuning.LEAST_SAMPLED_ROWS:
         return mean is None
-    scores: Array = (data[:: len(data) // _tuning.SCORE_SAMPLE_ROWS] - mean) @ matrix
+    step = max(len(data) // _tuning.SCORE_SAMPLE_ROWS, _tuning.LEAST_SAMPLE_STEP)
+    scores: Array = (data[::step] - mean) @ matrix
     typical: Array = np.sort(np.abs(scores), axis=0)[len(scores) // 2]
-    return bool((np.abs(mean) @ np.abs(matrix) <= MODERATE_MEAN * typical).all())
-
-
-def _views(data: Array, outputs: int) -> Iterator[tuple[slice, Array]]:
-    """As `row_blocks`. Only the scores need to fit the cache."""
-    step = max(_tuning.BLOCK_ELEMENTS // max(outputs, 1), _tuning.MOST_ROWS_FOR_A_PRODUCT)
-    for first in range(0, len(data), step):
-        yield slice(first, first + step), data[first : first + step]
+    room = math.sqrt(max(len(mean) / FEW_FEATURES, 1)) if dtype == np.float64 else 1
+    return bool((np.abs(mean) @ np.abs(matrix) <= MODERATE_MEAN * room * typical).all())
 
 
 def project(
@@ -87,17 +86,15 @@ def project(
 ) -> Array | None:
     dtype = (SINGLE if single else DOUBLE).dtype
     result = np.empty((operand.shape[0], matrix.shape[1]), dtype)
-    with np.errstate(all="ignore"):
+    with over_blocks():
         operand, matrix, offset = _with_fewer_passes(operand, matrix)
-        blocks = row_blocks(operand, dtype, outputs=matrix.shape[1])
-        if _is_usable_as_stored(operand, matrix, dtype):
-            blocks = _views(operand.data, matrix.shape[1])
-            if operand.mean is not None:
-                offset = operand.mean.astype(np.float64) @ matrix + (
-                    0 if offset is None else offset
-                )
+        as_stored = _is_usable_as_stored(operand, matrix, dtype)
+        if as_stored and operand.mean is not None:
+            offset = operand.mean.astype(np.float64) @ matrix + (0 if offset is None else offset)
         matrix = matrix.astype(dtype, copy=False)
-        for place, block in blocks:
+        for place, block in row_blocks(
+            operand, dtype, outputs=matrix.shape[1], as_stored=as_stored
+        ):
             scores = np.matmul(block, matrix, out=result[place])
             if offset is not None:
                 scores -= offset.astype(dtype)
