@@ -15,8 +15,8 @@ MODERATE_SCALE = 4
 # The means may stay in the rows if their terms in a score add up to at most so many typical scores.
 MODERATE_MEAN = 12
 
-# Beyond so many features, the terms of centred rows outgrow their scores too. float64 has the digits
-# to follow them.
+# Beyond so many features, the terms of centred rows outgrow their scores too. float64 has digits
+# enough to follow them.
 FEW_FEATURES = 64
 
 
