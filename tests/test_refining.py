@@ -62,6 +62,12 @@ def test_columns_in_mixed_units_are_refined_without_the_rows(refined_shapes, dty
     assert_allclose(scores.T @ scores, np.eye(40), atol=1e-5)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_whitening_two_groups_of_units_that_are_far_apart(seed):
+    X = gaussian(9000, 30, seed=seed) * np.random.default_rng(seed).choice([1, 1, 1e-12], 30)
+    assert_allclose(np.cov(sx.PCA(whiten=True).fit_transform(X).T), np.eye(30), atol=1e-10)
+
+
 @pytest.mark.parametrize("gap", [1e-1, 1e-2, 1e-3, 1e-5, 0])
 def test_mixed_units_do_not_hide_nearly_equal_columns(refined_shapes, gap):
     X = gaussian(9000, 40)

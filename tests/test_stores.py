@@ -107,6 +107,15 @@ def test_small_values_take_one_more_pass(offset, repeats):
     assert (model.solver_, store.passes) == ("refined_gram", 2)
 
 
+@pytest.mark.parametrize("center", [True, False])
+@pytest.mark.parametrize("unit", [1e-150, 1e-158, 1e-160, 1e-162, 1e-165, 1e-310])
+def test_a_column_whose_squares_underflow_leaves_the_others_right(unit, center):
+    X = gaussian(640, 20) + 1e4
+    X[:, 1] = X[:, 0]
+    X[:, -3:] *= unit
+    assert_pca_contract(sx.PCA(center=center).fit(Sliced(X)), X)
+
+
 def test_columns_in_mixed_units_take_no_second_pass():
     X = in_mixed_units(640, 30, decades=9)
     store = Sliced(X)
@@ -154,7 +163,7 @@ def test_float32_products_are_repeated_if_they_fall_short(native_backend):
     for values, passes in (np.linspace(2, 1, 450), 1), (np.logspace(0, -5, 450), 2):
         X = with_singular_values(values, 6000, 450).astype("float32")
         store = Sliced(X)
-        assert_pca_contract(sx.PCA().fit(store), X)
+        assert_pca_contract(sx.PCA(449).fit(store), X)
         assert store.passes == passes
 
 

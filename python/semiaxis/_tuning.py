@@ -155,10 +155,10 @@ OUTER_BLOCK_ELEMENTS = 1 << 15
 # Rows from which the column means are first guessed.
 SHIFT_SAMPLE_ROWS = 256
 
-# Rows that show how widely the scores spread, how far apart, and the fewest that repay looking.
+# Rows that show how widely the scores spread: the most, and at most one in so many.
 SCORE_SAMPLE_ROWS = 64
-LEAST_SAMPLE_STEP = 24
-LEAST_SAMPLED_ROWS = 256
+ROWS_PER_SAMPLED = 24
+LEAST_SAMPLED_ROWS = 256  # With fewer, looking does not pay.
 
 CHAIN_BLOCK = 64
 

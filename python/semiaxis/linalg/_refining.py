@@ -87,11 +87,10 @@ def refined(
     clear = int(np.count_nonzero(basis.values > CLEAR_OF_TILTS * error))
     tilted = (count - clear) * (clear < request.rank_limit)
     sizes = Refining(count, trusted, tilted)
-    if not request.is_wide and (is_source or sizes.repays_root(tall.shape)):
-        rows = _stand_in(gram, basis.values, rounding, goal.rtol)
-        tall, centred = (tall, centred) if rows is None else (Operand(rows), False)
-    # Blocks would have to be read once more.
-    if isinstance(tall.data, Source) or not sizes.repays_trusting(tall.shape):
+    may_stand_in = not request.is_wide and (is_source or sizes.repays_root(tall.shape))
+    if may_stand_in and (rows := _stand_in(gram, basis.values, rounding, goal.rtol)) is not None:
+        tall, centred = Operand(rows), False
+    elif is_source or not sizes.repays_trusting(tall.shape):  # Blocks would be read once more.
         return _svd(tall, basis, centred)
 
     values, vectors = (_untilted(tall, basis, trusted, clear) if tilted else basis)[:2]

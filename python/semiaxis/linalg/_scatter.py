@@ -142,11 +142,11 @@ def _in_units(scatter: Scatter, exponents: Array | None) -> tuple[Array, Array, 
     if exponents is None:
         return scatter.mean, scatter.mean_low, scatter.products
     change = scatter.powers - exponents
-    is_cross = scatter.products.ndim == 2
+    both: Array = (change[:, None] if scatter.products.ndim == 2 else change) + change
     return (
         np.ldexp(scatter.mean, -exponents),
         np.ldexp(scatter.mean_low, -exponents),
-        np.ldexp(scatter.products, (change[:, None] if is_cross else change) + change),
+        np.ldexp(scatter.products, both),
     )
 
 
@@ -163,6 +163,7 @@ def combine(first: Scatter, second: Scatter) -> Scatter:
     exponents = None
     if first.exponents is not None or second.exponents is not None:
         exponents = np.frexp(np.maximum(_magnitudes(first), _magnitudes(second)))[1]
+        exponents = exponents.clip(-1021, 1022)  # Their units must be in range too.
     old_mean, old_low, old_products = _in_units(first, exponents)
     new_mean, new_low, new_products = _in_units(second, exponents)
 

@@ -13,6 +13,9 @@ from ._judge import TooSlow
 from ._planner import Problem, plan_symmetric
 from ._tolerance import Tolerance
 
+# A sum of squares below this has lost digits to underflow, and its correlations could exceed 1.
+LEAST_SQUARE = 1e-290
+
 
 def direct_pairs(matrix: Array, count: int) -> Pairs:
     kernels, threads = active(len(matrix) ** 3)
@@ -38,7 +41,7 @@ class Root(NamedTuple):
 
 def square_root(gram: Array) -> Root:
     """Rows whose Gram matrix this is. A short column keeps its digits beside long ones."""
-    lengths = np.sqrt(np.maximum(gram.diagonal(), 0))
+    lengths = np.sqrt(np.where(gram.diagonal() > LEAST_SQUARE, gram.diagonal(), 0))
     units = np.where(lengths > 0, lengths, 1)
     values, vectors = direct_pairs(gram / units / units[:, None], len(gram))[:2]
     return Root(np.sqrt(np.maximum(values, 0))[:, None] * vectors * lengths, values)

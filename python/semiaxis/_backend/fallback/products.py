@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ... import _tuning
+from ..._patternless import patternless
 from ..._precision import DOUBLE, SINGLE, Array
 from ..blocks import over_blocks, row_blocks, suits_blas
 from ..forms import Operand
@@ -68,8 +69,9 @@ def _is_usable_as_stored(operand: Operand, matrix: Array, dtype: DTypeLike) -> b
         return False
     if mean is None or len(data) < _tuning.LEAST_SAMPLED_ROWS:
         return mean is None
-    step = max(len(data) // _tuning.SCORE_SAMPLE_ROWS, _tuning.LEAST_SAMPLE_STEP)
-    scores: Array = (data[::step] - mean) @ matrix
+    # Evenly spaced rows could follow a period in the data.
+    places = patternless(min(len(data) // _tuning.ROWS_PER_SAMPLED, _tuning.SCORE_SAMPLE_ROWS))
+    scores: Array = (data[(places * len(data)).astype(int)] - mean) @ matrix
     typical: Array = np.sort(np.abs(scores), axis=0)[len(scores) // 2]
     room = math.sqrt(max(len(mean) / FEW_FEATURES, 1)) if dtype == np.float64 else 1
     return bool((np.abs(mean) @ np.abs(matrix) <= MODERATE_MEAN * room * typical).all())
