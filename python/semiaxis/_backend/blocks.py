@@ -90,7 +90,8 @@ def row_blocks(
             block[...], values = values, block
         for factors in weights, operand.roots:
             if factors is not None:
-                values = np.multiply(values, factors[samples, None] > 0, out=block)
+                counts: Array = factors[samples, None] > 0
+                values = np.multiply(values, counts, out=block)
         for operation, term in steps:
             if term is not None:
                 values = operation(values, term[features], out=block)

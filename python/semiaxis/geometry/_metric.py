@@ -101,7 +101,8 @@ class Metric(NamedTuple):
             rounding = math.hypot(*(np.sqrt(across) * (grains[varies] / scale[varies] + eps)))
             thickness = self.null + rounding
             # A constant feature may be off by its own rounding, and no more.
-            scale = np.where(varies, scale, np.maximum(grains / thickness, LEAST_UNIT))
+            widths: Array = grains / thickness
+            scale = np.where(varies, scale, widths.clip(LEAST_UNIT))
             back = self.directions * -self.spreads[:, None]
         terms = standardized(points, self.mean, self.mean_low, scale)
         squares, off = Split(terms, self.directions.T / self.spreads, back).squares(points)

@@ -157,8 +157,8 @@ def _looks_singular(request: Request, side: int) -> bool:
         gram = gram_matrix(sample, None, False, False)[1]
     except NonFiniteError:
         return True  # The fit will find the first.
-    least = direct_values(correlations(gram))[-1]
-    return bool(least < _tuning.LEAST_SINGLE_CORRELATION) or has_a_faint_column(gram, gram.trace())
+    least, total = float(direct_values(correlations(gram))[-1]), float(gram.trace())
+    return least < _tuning.LEAST_SINGLE_CORRELATION or has_a_faint_column(gram, total)
 
 
 def _tries_single(request: Request) -> bool:

@@ -39,7 +39,8 @@ class Budget:
 
 def _shortfall(residuals: Array, limits: Array) -> float:
     with np.errstate(over="ignore"):
-        return min(float(np.max(residuals / np.maximum(limits, 5e-324))), 1e30)
+        ratios: Array = residuals / np.maximum(limits, 5e-324)
+    return min(float(ratios.max()), 1e30)
 
 
 class Judge:
@@ -99,7 +100,7 @@ class Judge:
             tighter = limits[cluster:] * math.sqrt(self._block / self._problem.side)
             least = noise + self._tolerance.null(self.norm) / 10
             attainable: Array = np.maximum(tighter, least)
-            np.minimum(attainable, limits[cluster:], out=limits[cluster:])
+            limits[cluster:] = limits[cluster:].clip(max=attainable)
 
         shortfall = _shortfall(residuals[:count], limits[:count])
         if bar := _progress.current.bar:
@@ -152,7 +153,8 @@ class Judge:
     def _heights(self, values: Array) -> Array:
         """Above the bottom of the spectrum."""
         bottom = 0.0 if self._tolerance.squared or values[-1] > 0 else -self.norm
-        return np.asarray(np.maximum(values - bottom, 5e-324 + self._tolerance.null(self.norm)))
+        heights: Array = values - bottom
+        return np.maximum(heights, 5e-324 + self._tolerance.null(self.norm), out=heights)
 
     def _gap(self, heights: Array, count: int) -> float:
         return float(heights[count - 1] / heights[min(count + self._block, len(heights)) - 1]) - 1

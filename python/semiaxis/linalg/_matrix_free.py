@@ -108,6 +108,7 @@ def operator_svd(
         right = kernels.orthonormalize(backward(right.T), threads)
     Vh = kernels.oriented(right, precision.single)
     U = kernels.orthonormalize(forward(Vh.T), threads).T
+    lengths: Array = np.sqrt(pairs.values)
     with np.errstate(over="ignore"):
-        S = np.ldexp(np.sqrt(np.maximum(pairs.values, 0)), exponent)
+        S = np.ldexp(lengths, exponent)
     return U, S, Vh, pairs.failure

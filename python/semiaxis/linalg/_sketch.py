@@ -20,7 +20,7 @@ def shrunk(spectrum: Spectrum) -> tuple[Array, float]:
     squares = spectrum.pairs.values
     pairs = spectrum.pairs._replace(values=squares - squares[-1]).first(len(squares) - 1)
     with np.errstate(over="ignore"):
-        cut = float(np.ldexp(np.sqrt(squares[-1]), spectrum.data.exponent))
+        cut = float(np.ldexp(math.sqrt(squares[-1]), spectrum.data.exponent))
     return principal_rows(spectrum._replace(pairs=pairs), 1.0), cut
 
 

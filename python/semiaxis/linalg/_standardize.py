@@ -68,7 +68,8 @@ def _rescaled(X: Data, scatter: Scatter, center: bool, scale: bool, dof: float) 
         divisors = np.where(varies, deviations, 1)
         powers, factors = np.where(varies, 0, powers), 1 / spreads
     mean = scatter.mean * unit
-    sizes = factors * np.hypot(np.sqrt(scatter.squares / scatter.weight), 0 if center else mean)
+    widths: Array = np.sqrt(scatter.squares / scatter.weight)
+    sizes: Array = factors * (widths if center else np.hypot(widths, mean))
     present = sizes > 0
     exponent = int(np.max((np.frexp(sizes)[1] + powers)[present])) if present.any() else 0
     factors = np.ldexp(factors * present, powers - exponent)

@@ -35,9 +35,10 @@ def wide_distribution(flows: Array) -> Array:
             fractions[sources, i] /= leaving
             exponents[sources, i] -= power
             block = np.ix_(sources, targets)
+            through: Array = fractions[sources, i, None] * fractions[i, targets]
+            its_powers: Array = exponents[sources, i, None] + exponents[i, targets]
             fractions[block], exponents[block] = _sum(
-                np.array([fractions[block], fractions[sources, i, None] * fractions[i, targets]]),
-                np.array([exponents[block], exponents[sources, i, None] + exponents[i, targets]]),
+                np.array([fractions[block], through]), np.array([exponents[block], its_powers])
             )
         masses, powers = np.ones(size), np.zeros(size, exponents.dtype)
         for i in reversed(range(size - 1)):

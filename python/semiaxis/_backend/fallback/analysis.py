@@ -41,7 +41,9 @@ def posteriors(
     right[:] = (inverses @ (right[:, None] @ inverses).swapaxes(1, 2))[..., 0]
     if not with_moments:
         return np.empty(0)
-    moments = noise * (inverses @ inverses.swapaxes(1, 2)) + right[:, None] * right[..., None]
+    moments: Array = inverses @ inverses.swapaxes(1, 2)
+    moments *= noise
+    moments += right[:, None] * right[..., None]
     systems[:, : len(rows)], systems[:, -1] = moments[:, rows, cols], 1
     return np.asarray(2 * np.log(np.einsum("nii->ni", factors)).sum(axis=1))
 

@@ -33,7 +33,8 @@ def are_names(top: Array, below: Array, has_blank_corner: bool) -> bool | None:
     if has_blank_corner:
         return is_whole or is_even or None
     low, high = np.fmin.reduce(below), np.fmax.reduce(below)
-    is_far = np.mean(np.fmax(low - top, top - high) > OUTLYING * (high - low)) > 0.5
+    beyond: Array = np.fmax(low - top, top - high)
+    is_far = np.mean(beyond > OUTLYING * (high - low)) > 0.5
     over_fractions = is_whole and np.mean(below % 1 == 0) < 0.1 * np.mean(np.isfinite(below))
     is_apart = len(below) > 2 and (is_far or over_fractions)
     if is_ordered and are_years(top).all() and are_years(below).mean() < 0.5:

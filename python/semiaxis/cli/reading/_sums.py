@@ -33,6 +33,16 @@ def _mean(rows: Array) -> Array:
     return np.asarray(np.nansum(rows, axis=0) / np.count_nonzero(~np.isnan(rows), axis=0))
 
 
+def _extremes(rows: Array) -> tuple[Array, Array]:
+    return np.fmin.reduce(rows), np.fmax.reduce(rows)
+
+
+def _share_within(row: Array, rows: Array, slack: float = 0) -> float:
+    """Of its cells that are in the range of those rows."""
+    lows, highs = _extremes(rows)
+    return float(np.mean((lows - slack <= row) & (row <= highs + slack)))
+
+
 class Sums(NamedTuple):
     """NumPy's warnings must be off, since a column may be empty or overflow."""
 
@@ -63,8 +73,7 @@ class Sums(NamedTuple):
 
     def is_like(self, row: Array) -> bool:
         """Whether most of its cells are within the range of the recent rows."""
-        is_within = (np.fmin.reduce(self.recent) <= row) & (row <= np.fmax.reduce(self.recent))
-        return bool(is_within.mean() > 0.5)
+        return _share_within(row, self.recent) > 0.5
 
     def is_spread_or_count(self, row: Array) -> bool:
         scatter: Array = self.squares - self.totals * self.means
@@ -75,16 +84,14 @@ class Sums(NamedTuple):
 
     def is_extreme(self, row: Array) -> bool:
         """Only in a short table are the extremes known to be among the recent rows."""
-        lows, highs = np.fmin.reduce(self.recent), np.fmax.reduce(self.recent)
+        lows, highs = _extremes(self.recent)
         if self.rows > len(self.recent):
             return bool((row <= lows).all() or (row >= highs).all())
         return bool((row == lows).all() or (row == highs).all())
 
     def has_mean_among(self, rows: Array) -> bool:
         """As the means of any groups do, which together hold all the rows."""
-        slack = _half_units(rows).max()
-        lows, highs = np.fmin.reduce(rows) - slack, np.fmax.reduce(rows) + slack
-        return bool(((lows <= self.means) & (self.means <= highs)).mean() > MEAN_SHARE)
+        return _share_within(self.means, rows, _half_units(rows).max()) > MEAN_SHARE
 
     def agrees(self, shown: Array, exact: Array, is_mean: bool = False) -> Array:
         """To the decimals that each row shows. Beside totals, some cells may hold shares."""
