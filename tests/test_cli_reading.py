@@ -366,6 +366,7 @@ class TestLongTables:
 
 @pytest.mark.parametrize("delimiter", [",", ";"])
 @pytest.mark.parametrize("name", ["USArrests", "iris_scaled", "iris_unscaled", "wine", "penguins"])
+@pytest.mark.lengthy
 def test_published_results(data_dir, tmp_path, name, delimiter):
     known = json.loads((data_dir / "tables/published.json").read_text())[name]
     path = data_dir / "tables" / known["file"]

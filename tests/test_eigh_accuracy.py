@@ -135,6 +135,7 @@ def large_problem(dtype):
 
 
 @both_dtypes
+@pytest.mark.lengthy
 def test_a_size_at_which_updates_are_blocked(native_backend, dtype):
     A, truth = large_problem(dtype)
     assert_eigh_contract(A, sx.eigh(A, subset_by_index=(1000, 1100)), 1000, truth)

@@ -55,6 +55,7 @@ def test_the_statistics_are_those_of_the_textbook(model, container):
     [(30, 10, 3, 0), (30, 5, 2, 1), (100, 20, 3, 3), (40, 100, 2, 0), (30, 1000, 3, 0)],
 )
 @pytest.mark.parametrize("on_other_rows", [False, True])
+@pytest.mark.lengthy
 def test_false_alarms_come_at_the_nominal_rate(n, d, k, spread, on_other_rows):
     rng, rates = np.random.default_rng(0), []
     for _ in range(150):

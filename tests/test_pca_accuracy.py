@@ -139,6 +139,7 @@ def test_copies_of_few_valued_columns_do_not_add_up_their_rounding(dtype, wide):
 
 @pytest.mark.parametrize("layout", ["periodic", "sorted", "one-loud-chunk"])
 @pytest.mark.parametrize("cols", [3, 24])
+@pytest.mark.lengthy
 def test_few_valued_rows_do_not_add_up_their_rounding_across_chunks(layout, cols):
     for smallest in np.geomspace(0.1, 1e-3, 9):
         rows = with_singular_values([1, 0.7, smallest], 4, cols)
@@ -284,6 +285,16 @@ def test_each_row_of_a_long_table_keeps_the_digits_of_its_scores(dtype, offset, 
     X[::256] *= 1e6  # Wild rows must not make the others' means look small.
     errors = np.delete(pca.transform(X) - truth, np.s_[::256], axis=0)
     assert np.abs(errors).max() <= 20 * np.finfo(dtype).eps * np.abs(truth).max()
+
+
+@pytest.mark.parametrize(("rows", "period"), [(1000, 24), (4096, 64), (6400, 50)])
+def test_regular_spikes_do_not_cost_the_other_rows_their_digits(rows, period):
+    X = (gaussian(rows, 50) + 1000).astype("float32")
+    pca = sx.PCA(5).fit(X)
+    truth = standardized(X) @ pca.components_.T.astype("float64")
+    X[::period] += 1e4 * gaussian(*X[::period].shape, seed=1)
+    errors = np.delete(pca.transform(X) - truth, np.s_[::period], axis=0)
+    assert np.abs(errors).max() <= 20 * np.finfo("float32").eps * np.abs(truth).max()
 
 
 @both_dtypes

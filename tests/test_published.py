@@ -14,7 +14,7 @@ from sklearn.datasets import load_digits
 import semiaxis as sx
 from contract import assert_pca_contract, assert_svd_contract, standardized
 
-pytestmark = [pytest.mark.usefixtures("backend"), pytest.mark.two_backends]
+pytestmark = [pytest.mark.usefixtures("backend"), pytest.mark.two_backends, pytest.mark.lengthy]
 
 
 def assert_rounds_to(values, printed):

@@ -18,7 +18,7 @@ from contract import (
 )
 from matrices import as_operator
 
-pytestmark = [pytest.mark.usefixtures("backend"), pytest.mark.two_backends]
+pytestmark = [pytest.mark.usefixtures("backend"), pytest.mark.two_backends, pytest.mark.lengthy]
 
 
 def test_the_bidiagonal_matrices_of_stcollection(data_dir, subtests):

@@ -42,6 +42,7 @@ def test_hard_spectra(container, solver, spectrum, shape, dtype):
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 @pytest.mark.parametrize("spectrum", SPECTRA)
+@pytest.mark.lengthy
 def test_block_power_on_hard_spectra(spectrum, dtype):
     X, Z, truth = problem(spectrum, "tall", dtype)
     pca = sx.PCA(24, svd_solver="power").fit(X)

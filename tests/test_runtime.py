@@ -302,6 +302,7 @@ def test_a_matrix_too_large_for_any_memory_is_refused(native_backend, method, n)
         sx.eigvalsh(np.broadcast_to(np.int8(1), (n, n)), subset_by_index=(0, 0), method=method)
 
 
+@pytest.mark.lengthy
 def test_more_than_two_to_the_31_elements(native_backend):
     rows = 2**27 + 5
     pattern = np.arange(rows + 15, dtype=np.uint8)

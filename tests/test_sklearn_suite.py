@@ -54,6 +54,7 @@ def test_the_checks_that_it_leaves_out(estimator, check):
 
 
 @pytest.mark.parametrize("name", sorted({BACKENDS[0], BACKENDS[-1]}))
+@pytest.mark.lengthy
 def test_their_tests_with_our_classes_swapped_in(name, tmp_path):
     modules = [
         f"sklearn.decomposition.tests.test_{x}" for x in ("pca", "incremental_pca", "truncated_svd")
