@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import semiaxis as sx
 from contract import RTOL, assert_pca_contract, assert_svd_contract, standardized
 from matrices import LAYOUTS, SPECTRA, correlated, gaussian, sparse_counts, with_singular_values
+from semiaxis.linalg import _iteration
 
 pytestmark = [pytest.mark.usefixtures("backend"), pytest.mark.two_backends]
 
@@ -198,6 +199,14 @@ def test_slow_convergence_switches_to_the_gram_matrix(monkeypatch):
     assert sx.PCA(2).fit(easy).solver_ == "lanczos"
     assert sx.PCA(2, max_iter=2).fit(easy).solver_ == "gram"
     assert sx.PCA(2).fit(gaussian(2500, 1400)).solver_ == "gram"
+
+
+def test_a_floor_of_noise_in_a_gram_matrix_is_not_found_a_value_at_a_time(monkeypatch):
+    X = with_singular_values(np.append([1, 0.5], np.geomspace(1e-4, 1e-5, 598)), 700, 600)
+    runs, run = [], _iteration.Iteration._run
+    monkeypatch.setattr(_iteration.Iteration, "_run", lambda *given: runs.append(run(*given)))
+    assert_pca_contract(sx.PCA(12, svd_solver="covariance_eigh").fit(X), X)
+    assert 1 <= len(runs) <= 2  # The second is on the data.
 
 
 def test_the_route_is_named():

@@ -139,6 +139,8 @@ class Judge:
         return 0, count
 
     def _resolved(self, allowed: Array, noise: float) -> int:
+        if not self._tolerance.squared:  # The noise would be no less in a later run.
+            return self._count
         hidden = noise > NOISE_SHARE * allowed[: self._count]
         return max(1, int(np.argmax(hidden))) if hidden.any() else self._count
 
