@@ -10,7 +10,7 @@ from sklearn import decomposition
 
 import semiaxis as sx
 from contract import RTOL, assert_svd_contract
-from matrices import correlated, with_singular_values
+from matrices import correlated, in_mixed_units, spiked, with_singular_values
 
 pytestmark = pytest.mark.peer("scikit-learn")
 
@@ -76,6 +76,26 @@ def test_fit_with_tiny_singular_values(benchmark, contender, rows):
     pca = decomposition.PCA(svd_solver="full") if contender == "peer" else sx.PCA()
     benchmark(pca.fit, X)
     assert_svd_contract(pca.singular_values_, pca.components_, X - X.mean(axis=0))
+
+
+@pytest.mark.parametrize(
+    ("kind", "n", "d", "k"),
+    [
+        ("columns in mixed units", 200_000, 30, None),
+        ("columns in mixed units", 30_000, 200, None),
+        ("rank 10 over faint noise", 30_000, 200, None),
+        ("rank 10 over faint noise", 3000, 1500, 50),
+    ],
+)
+def test_fit_with_small_values(benchmark, contender, module, rows, kind, n, d, k):
+    benchmark.group = f"PCA({k or ''}).fit, {n} x {d} float64, {kind}"
+    n, d = rows(n), rows(d)
+    X = in_mixed_units(n, d, decades=5) if "units" in kind else spiked(n, d, 10, noise=1e-3)
+    pca = benchmark(module.PCA(k).fit, X)
+    if contender == "peer":  # Its default misses the small values.
+        assert_allclose(pca.explained_variance_[0], sx.PCA(1).fit(X).explained_variance_[0])
+    else:
+        assert_svd_contract(pca.singular_values_, pca.components_, X - X.mean(axis=0))
 
 
 @pytest.mark.peer("SciPy's full SVD")
