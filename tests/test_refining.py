@@ -8,7 +8,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import semiaxis as sx
 from contract import assert_pca_contract, assert_svd_contract, standardized
-from matrices import correlated, gaussian, in_mixed_units, with_singular_values
+from matrices import correlated, gaussian, in_mixed_units, spiked, with_singular_values
+from semiaxis import _tuning
 from semiaxis.linalg import _gram_route, _refining
 
 pytestmark = [pytest.mark.usefixtures("backend"), pytest.mark.two_backends]
@@ -83,6 +84,21 @@ def test_a_few_strong_directions_over_a_floor_of_noise(level):
     pca = sx.PCA(whiten=True).fit(X)
     assert_pca_contract(pca, X)
     assert_allclose(np.cov(pca.transform(X).T), np.eye(150), atol=1e-6)
+
+
+@pytest.mark.parametrize("center", [True, False])
+@pytest.mark.parametrize("is_weighted", [True, False])
+def test_a_floor_of_noise_is_refined_from_residuals(
+    monkeypatch, refined_shapes, center, is_weighted
+):
+    monkeypatch.setattr(_tuning, "RESIDUAL_BLOCK_ELEMENTS", 1 << 16)
+    X = spiked(1500, 150, 5, noise=5e-3) + gaussian(150)
+    X[:, 7] = 2
+    counts = np.arange(1500) % 3 if is_weighted else np.ones(1500, int)
+    pca = sx.PCA(center=center).fit(X, sample_weight=counts if is_weighted else None)
+    Z = standardized(np.repeat(X, counts, axis=0), center)
+    assert_svd_contract(pca.singular_values_, pca.components_, Z)
+    assert (pca.solver_, refined_shapes) == ("refined_gram", [])
 
 
 @pytest.mark.parametrize("is_singular", [False, True])

@@ -41,6 +41,8 @@ USUAL_FILL = 0.03
 
 GRAM_PRODUCT = 0.0047  # For each element and each column, in float64.
 
+RESIDUAL_COPYING = 40  # What storing an element of a residual costs, in multiply-adds.
+
 # The NumPy backend centres each element anew in every pass. This is beside its own Gram route.
 NUMPY_COPYING = 1.0
 
@@ -165,6 +167,7 @@ CHAIN_BLOCK = 64
 # --- Analysis.
 
 RESIDUAL_BLOCK_ELEMENTS = 1 << 19
+RESIDUAL_ROWS_PER_COLUMN = 2  # In a block, at least, to repay adding up its Gram matrix.
 
 POSTERIOR_BLOCK_MOMENTS = 1 << 18
 LEAST_POSTERIOR_ROWS = 512

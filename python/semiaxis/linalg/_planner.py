@@ -226,9 +226,20 @@ class Refining(NamedTuple):
     trusted: int = 0
     tilted: int = 0
 
+    def _products(self, shape: tuple[int, int], of_residuals: bool) -> float:
+        """Of the second Gram matrix: of the rotated rows, or of what the trusted leave of them."""
+        (length, side), small = shape, self.pairs - self.trusted
+        if of_residuals:
+            each = 2 * self.trusted + side / 2 + _tuning.RESIDUAL_COPYING
+            return length * side * each + side * small * (side + 2 * small)
+        return length * small * (side + small / 2) + side * small**2
+
+    def repays_residuals(self, shape: tuple[int, int]) -> bool:
+        return self._products(shape, True) < self._products(shape, False)
+
     def cost(self, shape: tuple[int, int]) -> float:
         (length, side), small = shape, self.pairs - self.trusted
-        products = length * small * (side + small / 2) + side * small**2
+        products = self._products(shape, False)
         products += self.tilted * side * (2 * length + 3 * self.trusted)
         reading = 0.3 * length * side * (1 + bool(self.tilted))
         overhead = _tuning.REPORT_OVERHEAD * (bool(self.trusted) + bool(self.tilted))

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from .. import _tuning
 from .._backend import Gram, Operand, active
 from .._inputs import Source
 from .._precision import DOUBLE, SINGLE, Array, precision_of
@@ -13,8 +14,9 @@ from ._planner import Refining
 from ._products import times
 from ._request import Request
 from ._resolving import SOLVER_ROUNDING, errors_along
+from ._split import Split, dense_parts
 from ._standardize import Standardized
-from ._symmetric import square_root
+from ._symmetric import direct_pairs, square_root
 from ._tolerance import Tolerance
 from ._unsquared import unsquared
 
@@ -49,6 +51,24 @@ def _stand_in(gram: Array, values: Array, rounding: float, rtol: float) -> Array
     rows, scaled = square_root(gram)
     error = rounding + SOLVER_ROUNDING * math.hypot(*scaled)
     return rows[:count] if error <= rtol * scaled[count - 1] else None
+
+
+def _from_residuals(tall: Operand, large: Array, small: Array, slack: float) -> Pairs | None:
+    """From the Gram matrix of what the ``large`` directions leave, unless it errs by over slack."""
+    kernels, threads = active()
+    side = tall.shape[1]
+    gram, rounding, blocks = np.zeros((side, side)), 0.0, 0
+    elements = max(_tuning.RESIDUAL_BLOCK_ELEMENTS, _tuning.RESIDUAL_ROWS_PER_COLUMN * side**2)
+    for first, part in dense_parts(tall.data, elements):
+        roots = None if tall.roots is None else tall.roots[first : first + len(part)]
+        rest = Split(tall._replace(roots=roots), large.T, -large).residuals(part)
+        term, its_rounding = kernels.row_gram(Operand(rest.T), False, threads)
+        gram += term
+        rounding, blocks = max(rounding, its_rounding), blocks + 1
+    if errors_along(small, gram, rounding + blocks * DOUBLE.eps / 2).max() > slack:
+        return None
+    found = direct_pairs(times(times(small, gram), small.T), len(small))
+    return Pairs(found.values, times(found.vectors, small))
 
 
 def _untilted(tall: Operand, basis: Pairs, trusted: int, clear: int) -> Pairs:
@@ -87,6 +107,8 @@ def refined(
     clear = int(np.count_nonzero(basis.values > CLEAR_OF_TILTS * error))
     tilted = (count - clear) * (clear < request.rank_limit)
     sizes = Refining(count, trusted, tilted)
+    least = basis.first(max(request.rank_limit, 1)).values[-1] - error
+    slack = SLACK_SHARE * float(goal.allowed(least, basis.values[0]))
     may_stand_in = not request.is_wide and (is_source or sizes.repays_root(tall.shape))
     if may_stand_in and (rows := _stand_in(gram, basis.values, rounding, goal.rtol)) is not None:
         tall, centred = Operand(rows), False
@@ -94,7 +116,13 @@ def refined(
         return _svd(tall, basis, centred)
 
     values, vectors = (_untilted(tall, basis, trusted, clear) if tilted else basis)[:2]
-    least = basis.first(max(request.rank_limit, 1)).values[-1] - error
-    slack = SLACK_SHARE * float(goal.allowed(least, values[0]))
-    small = _svd(tall, Pairs(values[trusted:], vectors[trusted:]), centred, slack)
-    return _joined(Pairs(values[:trusted], vectors[:trusted]), small)
+    large, small = (
+        Pairs(values[:trusted], vectors[:trusted]),
+        Pairs(values[trusted:], vectors[trusted:]),
+    )
+    found = None
+    # The second Gram matrix should err by the same share of itself as the first.
+    is_promising = error * small.values[0] < slack * large.values[0]
+    if is_promising and not request.is_wide and sizes.repays_residuals(tall.shape):
+        found = _from_residuals(tall, large.vectors, small.vectors, slack)
+    return _joined(large, found or _svd(tall, small, centred, slack))
