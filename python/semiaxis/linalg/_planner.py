@@ -82,7 +82,9 @@ def product_cost(problem: Problem, block: int) -> float:
     """Of one product with ``block`` vectors."""
     side, passes = problem.side, 2 if problem.length else 1
     if problem.callback is not None:  # Guessed to be like a sparse matrix of SciPy's.
-        vectors = 2 + 0.4 * block if problem.callback == "blocks" else block
+        is_block = problem.callback == "blocks"
+        # Wider blocks were measured to pay for singular values, but not for eigenvalues.
+        vectors = 2 + 0.4 * block if is_block and problem.length else block + is_block
         return 30.0 * (side + problem.length) * vectors
     if problem.entries is not None:
         lines = math.ceil(block / 8)
