@@ -60,7 +60,7 @@ def test_columns_in_mixed_units_are_refined_without_the_rows(refined_shapes, dty
     assert_pca_contract(pca, X)
     assert refined_shapes[0][0] == 40
     scores = standardized(X, center) @ (pca.components_.T / pca.singular_values_)
-    assert_allclose(scores.T @ scores, np.eye(40), atol=1e-5)
+    assert_allclose(scores.T @ scores, np.eye(40), atol=1e-5 if dtype == "float32" else 1e-6)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -121,8 +121,8 @@ py::object bind_eigh(const py::array& array, const std::string& method_name, Ind
   });
 }
 
-py::tuple bind_svd(const py::tuple& parts, const py::array& basis_array, bool centred, double slack,
-                   int threads) {
+py::tuple bind_svd(const py::tuple& parts, const py::array& basis_array, bool centred,
+                   double plain_norm, int threads) {
   const OwnedOperand<double> operand(parts);
   const View basis = view_of(basis_array);
   const Index d = operand.view.cols;
@@ -133,7 +133,7 @@ py::tuple bind_svd(const py::tuple& parts, const py::array& basis_array, bool ce
   double* value_data = values.mutable_data();
   const Rows<double> vector_rows = rows_of(vectors);
   run_released(threads,
-               [&] { refined_svd(operand, basis, centred, value_data, vector_rows, slack); });
+               [&] { refined_svd(operand, basis, centred, value_data, vector_rows, plain_norm); });
   return py::make_tuple(values, vectors);
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "dense/jacobi.hpp"
 #include "kernels/gemm.hpp"
@@ -40,14 +39,13 @@ Matrix<double> rotated_gram(const Operand<double>& operand, const View& basis, b
   return gram;
 }
 
-// What the usual eigen-solver could get wrong of each value.
-double solver_error(Rows<double> matrix) {
+double frobenius_norm(Rows<double> matrix) {
   double squares = 0;
   for (Index i = 0; i < matrix.rows; ++i) squares += dot(matrix[i], matrix[i], matrix.cols);
-  return 6 * std::numeric_limits<double>::epsilon() * std::sqrt(squares);
+  return std::sqrt(squares);
 }
 
-// As `jacobi_semidefinite`, but only to that error.
+// As `jacobi_semidefinite`, but each value errs by a few eps times the norm.
 void diagonalize(Rows<double> matrix, double* values) {
   Progress found;
   const Matrix<double> columns = ritz_pairs(matrix, matrix.rows, found);
@@ -58,10 +56,10 @@ void diagonalize(Rows<double> matrix, double* values) {
 }  // namespace
 
 void refined_svd(const Operand<double>& operand, const View& basis, bool centred, double* values,
-                 Rows<double> vectors, double slack) {
+                 Rows<double> vectors, double plain_norm) {
   const Index cols = basis.cols;
   const Matrix<double> graded = rotated_gram(operand, basis, centred);
-  (solver_error(graded) < slack ? diagonalize : jacobi_semidefinite)(graded, values);
+  (frobenius_norm(graded) < plain_norm ? diagonalize : jacobi_semidefinite)(graded, values);
   std::transform(values, values + cols, values, [](double value) { return std::sqrt(value); });
   multiply(Operand<double>{graded.view()}, PackedRight<double>(basis.transposed()), vectors);
 }

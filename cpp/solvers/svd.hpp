@@ -11,8 +11,8 @@ namespace semiaxis {
 
 // `basis` holds V, or a part of it, in its columns. With `centred`, Y is centred once more, which
 // removes the rounding error of Z's means. The values descend, and the vectors are in rows.
-// Their squares may be off by `slack`, which often lets a quicker solver stand in for Jacobi's.
+// If the norm of their squares is below `plain_norm`, a quicker solver stands in for Jacobi's.
 void refined_svd(const Operand<double>& operand, const View& basis, bool centred, double* values,
-                 Rows<double> vectors, double slack = 0);
+                 Rows<double> vectors, double plain_norm = 0);
 
 }  // namespace semiaxis

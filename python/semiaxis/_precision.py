@@ -25,6 +25,11 @@ SINGLE = Precision(np.dtype(np.float32), True, 2.0**-23, 1e-5)
 DOUBLE = Precision(np.dtype(np.float64), False, 2.0**-52, 1e-10)
 
 
+def unit_exponents(magnitudes: Array) -> Array:
+    """Of the power of two just above each, limited so that it and its inverse are normal."""
+    return np.asarray(np.frexp(magnitudes)[1].clip(-1021, 1022))
+
+
 class Typed(Protocol):
     @property
     def dtype(self) -> np.dtype[Any]: ...

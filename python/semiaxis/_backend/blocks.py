@@ -2,13 +2,14 @@
 
 import contextlib
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from .. import _tuning
 from .._precision import Array
-from .forms import Operand
+from .forms import Operand, Sparse
 
 
 @contextlib.contextmanager
@@ -46,25 +47,31 @@ def _narrowed_mean(operand: Operand, dtype: DTypeLike) -> tuple[Array | None, Ar
         return mean, mean_low
 
 
+def dense_parts(
+    X: Array | Sparse, elements: int = 8 * _tuning.BLOCK_ELEMENTS
+) -> Iterator[tuple[slice, Array]]:
+    """Blocks of rows as they are stored, each with its place. Those of an array are views."""
+    rows: Any = X.to_scipy().tocsr() if isinstance(X, Sparse) else X
+    step = elements // X.shape[1] + 1
+    for first in range(0, X.shape[0], step):
+        place = slice(first, first + step)
+        yield place, rows[place].toarray() if isinstance(X, Sparse) else rows[place]
+
+
 def row_blocks(
     operand: Operand,
     dtype: DTypeLike = np.float64,
     *,
     outputs: int = 1,
     weights: Array | None = None,
-    as_stored: bool = False,
 ) -> Iterator[tuple[slice, Array]]:
     """Each block of the operand's rows, as a new array, with its place.
 
     If each block meets a matrix with ``outputs`` columns, it gets about as many rows, which repays
     reading that matrix and needs no more memory than it. Rows whose ``weights`` are zero start as
     zeros, so that their values cannot overflow; NaN and infinity still show.
-
-    ``as_stored`` gives views, with none of the operand's terms. Only their outputs fill the cache.
     """
     count, width = operand.shape
-    if as_stored:
-        width, outputs = outputs, _tuning.MOST_ROWS_FOR_A_PRODUCT
     step = max(
         _tuning.BLOCK_ELEMENTS // max(width, 1), min(outputs, _tuning.MOST_ROWS_FOR_A_PRODUCT), 1
     )
@@ -82,9 +89,6 @@ def row_blocks(
         rows = slice(first, first + step)
         samples, features = (slice(None), rows) if operand.transposed else (rows, slice(None))
         values = operand.data[samples, features]
-        if as_stored:
-            yield rows, values.T if operand.transposed else values
-            continue
         block = np.empty_like(values, dtype, subok=False)
         if values.dtype != dtype:
             block[...], values = values, block

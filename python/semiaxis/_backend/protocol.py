@@ -72,12 +72,13 @@ class Backend(Protocol):
         """
 
     def svd(
-        self, operand: Operand, basis: Array, centred: bool, slack: float, threads: int, /
+        self, operand: Operand, basis: Array, centred: bool, plain_norm: float, threads: int, /
     ) -> tuple[Array, Array]:
         """The singular values of a tall operand on ``basis``, descending, and the vectors in rows.
 
-        The values are accurate to a few float64 eps times the largest, or else their squares to
-        ``slack``. The columns of ``basis`` are some or all of the Gram matrix's eigenvectors.
+        The values are accurate to a few float64 eps times the largest. If the Frobenius norm of
+        their squares is below ``plain_norm``, those need only be as accurate as `eigh` gives them.
+        The columns of ``basis`` are some or all of the Gram matrix's eigenvectors.
         ``centred`` says that the column means are zero but for rounding, which must not show.
         """
 

@@ -228,20 +228,22 @@ class Refining(NamedTuple):
     trusted: int = 0
     tilted: int = 0
 
-    def _products(self, shape: tuple[int, int], of_residuals: bool) -> float:
-        """Of the second Gram matrix: of the rotated rows, or of what the trusted leave of them."""
+    def _rotated_products(self, shape: tuple[int, int]) -> float:
+        """For the Gram matrix of the rows, turned to the directions that are not trusted."""
         (length, side), small = shape, self.pairs - self.trusted
-        if of_residuals:
-            each = 2 * self.trusted + side / 2 + _tuning.RESIDUAL_COPYING
-            return length * side * each + side * small * (side + 2 * small)
         return length * small * (side + small / 2) + side * small**2
 
     def repays_residuals(self, shape: tuple[int, int]) -> bool:
-        return self._products(shape, True) < self._products(shape, False)
+        """Whether that of what the trusted directions leave of the rows takes fewer."""
+        (length, side), small = shape, self.pairs - self.trusted
+        each = 2 * self.trusted + side / 2 + _tuning.RESIDUAL_COPYING
+        products = length * side * each + side * small * (side + 2 * small)
+        return products < self._rotated_products(shape)
 
     def cost(self, shape: tuple[int, int]) -> float:
+        """Of the rotated rows, since only the result shows whether residuals would do."""
         (length, side), small = shape, self.pairs - self.trusted
-        products = self._products(shape, False)
+        products = self._rotated_products(shape)
         products += self.tilted * side * (2 * length + 3 * self.trusted)
         reading = 0.3 * length * side * (1 + bool(self.tilted))
         overhead = _tuning.REPORT_OVERHEAD * (bool(self.trusted) + bool(self.tilted))

@@ -6,6 +6,7 @@ import numpy as np
 
 from .. import _tuning
 from .._backend import Gram, Operand, active
+from .._backend.blocks import dense_parts
 from .._inputs import Source
 from .._precision import DOUBLE, SINGLE, Array, precision_of
 from ._iteration import Pairs
@@ -14,7 +15,7 @@ from ._planner import Refining
 from ._products import times
 from ._request import Request
 from ._resolving import SOLVER_ROUNDING, errors_along
-from ._split import Split, dense_parts
+from ._split import Split
 from ._standardize import Standardized
 from ._symmetric import direct_pairs, square_root
 from ._tolerance import Tolerance
@@ -31,7 +32,7 @@ def _svd(tall: Operand, basis: Pairs, centred: bool, slack: float = 0) -> Pairs:
     if isinstance(tall.data, Source):
         return unsquared(basis, condensed_images(tall, basis.vectors.T, centred))
     kernels, threads = active()
-    values, vectors = kernels.svd(tall, basis.vectors.T, centred, slack, threads)
+    values, vectors = kernels.svd(tall, basis.vectors.T, centred, slack / SOLVER_ROUNDING, threads)
     return Pairs(values**2, vectors)
 
 
@@ -59,8 +60,8 @@ def _from_residuals(tall: Operand, large: Array, small: Array, slack: float) -> 
     side = tall.shape[1]
     gram, rounding, blocks = np.zeros((side, side)), 0.0, 0
     elements = max(_tuning.RESIDUAL_BLOCK_ELEMENTS, _tuning.RESIDUAL_ROWS_PER_COLUMN * side**2)
-    for first, part in dense_parts(tall.data, elements):
-        roots = None if tall.roots is None else tall.roots[first : first + len(part)]
+    for place, part in dense_parts(tall.data, elements):
+        roots = None if tall.roots is None else tall.roots[place]
         rest = Split(tall._replace(roots=roots), large.T, -large).residuals(part)
         term, its_rounding = kernels.row_gram(Operand(rest.T), False, threads)
         gram += term

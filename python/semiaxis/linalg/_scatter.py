@@ -17,7 +17,7 @@ from .._inputs import (
     values_of,
     weights_of_block,
 )
-from .._precision import DOUBLE, Array
+from .._precision import DOUBLE, Array, unit_exponents
 from ._sparse import sparse_moments
 
 LEAST_TOTAL_WEIGHT = 1e-100  # Below this, weighted sums of squares could underflow.
@@ -162,8 +162,7 @@ def combine(first: Scatter, second: Scatter) -> Scatter:
         first, second = second, first  # The mean then moves by at most half the gap.
     exponents = None
     if first.exponents is not None or second.exponents is not None:
-        exponents = np.frexp(np.maximum(_magnitudes(first), _magnitudes(second)))[1]
-        exponents = exponents.clip(-1021, 1022)  # Their units must be in range too.
+        exponents = unit_exponents(np.maximum(_magnitudes(first), _magnitudes(second)))
     old_mean, old_low, old_products = _in_units(first, exponents)
     new_mean, new_low, new_products = _in_units(second, exponents)
 

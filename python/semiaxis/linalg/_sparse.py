@@ -13,7 +13,7 @@ from .._backend import Operand, Sparse, Weights, active
 from .._backend.blocks import subtract_outer
 from .._backend.forms import Moments
 from .._inputs import non_finite_error, require_finite
-from .._precision import DOUBLE, Array
+from .._precision import DOUBLE, Array, unit_exponents
 
 # A column is centred in the copy if its mean is over this many standard deviations.
 HEAVY_MEAN = 8
@@ -53,7 +53,7 @@ def _shifted(X: Sparse, shift: Array, weights: Array | None) -> Sparse:
 def _exponents(X: Sparse) -> Array | None:
     peaks = np.zeros(X.shape[1])
     np.maximum.at(peaks, _columns(X), np.abs(X.values, dtype=np.float64, casting="unsafe"))
-    exponents = np.frexp(peaks)[1].clip(-1021, 1022)
+    exponents = unit_exponents(peaks)
     exponents[np.abs(exponents) < SAFE_EXPONENT // 2] = 0
     return exponents if exponents.any() else None
 

@@ -2,27 +2,15 @@
 
 import functools
 import math
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from .. import _tuning
 from .._backend import Operand, Sparse, active, require_result_memory
+from .._backend.blocks import dense_parts
 from .._inputs import Data, Source, Stored, dense, non_finite_error, require_finite
 from .._precision import Array
 from ._products import images
-
-
-def dense_parts(
-    X: Stored, elements: int = 8 * _tuning.BLOCK_ELEMENTS
-) -> Iterator[tuple[int, Array]]:
-    """Blocks of rows, each with the number of its first."""
-    rows: Any = X.to_scipy().tocsr() if isinstance(X, Sparse) else X
-    step = elements // X.shape[1] + 1
-    for first in range(0, X.shape[0], step):
-        part = rows[first : first + step]
-        yield first, part.toarray() if isinstance(X, Sparse) else part
 
 
 def _on_block(split: Split, method: str, block: Stored, _: Array | None) -> Array:

@@ -12,10 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import _tuning
+from .._backend.blocks import dense_parts
 from .._inputs import Data, Source, Stored, located
 from .._precision import Array
 from ..linalg._products import gram_of, times
-from ..linalg._split import Split, dense_parts
+from ..linalg._split import Split
 from ..linalg._symmetric import direct_values
 from ..lowrank import pinv
 
@@ -36,10 +37,10 @@ def _columns(split: Split, center: bool | None, data: Data) -> Array:
 
 def _gram(split: Split, center: bool | None, block: Stored, _: Array | None = None) -> Array:
     gram = np.zeros(())
-    for first, part in dense_parts(
+    for place, part in dense_parts(
         block, max(_tuning.RESIDUAL_BLOCK_ELEMENTS, block.shape[1] ** 2)
     ):
-        with located(first, "a block of X"):
+        with located(place.start, "a block of X"):
             gram = gram + gram_of(_columns(split, center, part))
     return gram
 

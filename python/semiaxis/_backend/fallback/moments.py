@@ -3,7 +3,7 @@
 import numpy as np
 
 from ... import _tuning
-from ..._precision import Array, precision_of
+from ..._precision import Array, precision_of, unit_exponents
 from ..blocks import over_blocks, row_blocks, subtract_outer
 from ..forms import Moments, Operand, Weights
 from .sweeps import double_sweep, single_sweep
@@ -26,7 +26,7 @@ def _exponents(data: Array, weights: Array | None) -> Array | None:
     peaks = np.zeros(data.shape[1])
     for _, block in row_blocks(Operand(data), weights=weights):
         np.maximum(peaks, np.abs(block, out=block).max(axis=0), out=peaks)
-    exponents = np.frexp(peaks)[1].clip(-1021, 1022)
+    exponents = unit_exponents(peaks)
     exponents[np.abs(exponents) < SAFE_EXPONENT] = 0
     return exponents if exponents.any() else None
 

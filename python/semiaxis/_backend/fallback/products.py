@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 from ... import _tuning
 from ..._patternless import patternless
 from ..._precision import DOUBLE, SINGLE, Array
-from ..blocks import over_blocks, row_blocks, suits_blas
+from ..blocks import dense_parts, over_blocks, row_blocks, suits_blas
 from ..forms import Operand
 
 MODERATE_SCALE = 4
@@ -26,7 +26,7 @@ def _triangular_factor(matrix: Array) -> Array:
 
 
 def svd(
-    operand: Operand, basis: Array, centred: bool, slack: float, threads: int, /
+    operand: Operand, basis: Array, centred: bool, plain_norm: float, threads: int, /
 ) -> tuple[Array, Array]:
     cols, extra = basis.shape[1], int(centred)
     # Factors merge like the digits of a counter, so that rounding grows only with their depth.
@@ -90,13 +90,18 @@ def project(
     result = np.empty((operand.shape[0], matrix.shape[1]), dtype)
     with over_blocks():
         operand, matrix, offset = _with_fewer_passes(operand, matrix)
-        as_stored = _is_usable_as_stored(operand, matrix, dtype)
-        if as_stored and operand.mean is not None:
-            offset = operand.mean.astype(np.float64) @ matrix + (0 if offset is None else offset)
+        blocks = row_blocks(operand, dtype, outputs=matrix.shape[1])
+        if _is_usable_as_stored(operand, matrix, dtype):
+            # Only the scores fill the cache.
+            rows = max(
+                _tuning.BLOCK_ELEMENTS // max(matrix.shape[1], 1), _tuning.MOST_ROWS_FOR_A_PRODUCT
+            )
+            blocks = dense_parts(operand.data, rows * len(matrix))
+            if operand.mean is not None:
+                shift = operand.mean.astype(np.float64) @ matrix
+                offset = shift if offset is None else shift + offset
         matrix = matrix.astype(dtype, copy=False)
-        for place, block in row_blocks(
-            operand, dtype, outputs=matrix.shape[1], as_stored=as_stored
-        ):
+        for place, block in blocks:
             scores = np.matmul(block, matrix, out=result[place])
             if offset is not None:
                 scores -= offset.astype(dtype)
