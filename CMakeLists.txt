@@ -4,7 +4,7 @@ string(REGEX MATCH "[0-9]+(\\.[0-9]+)+" version "${version}")
 project(semiaxis VERSION ${version} LANGUAGES CXX)
 
 set(SEMIAXIS_INSTRUCTION_SETS "all" CACHE STRING
-    "Cores to build: all, host (the best that this machine runs), or a list such as baseline;avx2")
+    "Cores to build: all, host (the best that this machine runs), or a list such as baseline;host")
 set(SEMIAXIS_SANITIZERS "" CACHE STRING "A value for -fsanitize, such as address,undefined")
 option(SEMIAXIS_TESTS "Define the targets of the C++ tests" OFF)
 option(SEMIAXIS_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)

@@ -9,7 +9,7 @@ export PATH := $(BIN):$(PATH)
 # Packages are compiled on first import, and the many test processes must not each do it again.
 unexport PYTHONDONTWRITEBYTECODE
 
-# `host` builds only the module that this machine would choose.
+# A list with commas. `host` is the module that this machine would choose.
 INSTRUCTION_SETS ?= all
 BUILD := build/dev
 TEST_GROUP := test
@@ -18,9 +18,11 @@ SANITIZERS :=
 PYTEST_ENV :=
 SKIPPED :=
 
+COMMA := ,
 DEFINES := SEMIAXIS_TESTS=ON SEMIAXIS_WARNINGS_AS_ERRORS=$(if $(CI),ON,OFF)
 BUILD_OPTIONS := --no-build-isolation -Cbuild-dir=$(BUILD) $(addprefix -Ccmake.define.,$(DEFINES) \
-    SEMIAXIS_INSTRUCTION_SETS='$(INSTRUCTION_SETS)' SEMIAXIS_SANITIZERS=$(SANITIZERS)) \
+    SEMIAXIS_INSTRUCTION_SETS='$(subst $(COMMA),;,$(INSTRUCTION_SETS))' \
+    SEMIAXIS_SANITIZERS=$(SANITIZERS)) \
     $(if $(SANITIZERS),-Cinstall.strip=false)
 
 CPP_FILES := $(shell find cpp examples -name '*.[ch]pp')

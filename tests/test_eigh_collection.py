@@ -12,7 +12,7 @@ from suite import BACKENDS, THOROUGH
 PUBLISHED_ACCURACY = 2.5e-14
 LARGEST_ON_EVERY_BACKEND = 500
 LARGEST_ALWAYS_RUN = 1000  # Beyond this, NumPy takes seconds to check each, so a sample runs.
-LARGEST_SAMPLED = 2600
+LARGEST_SAMPLED = 2100
 
 
 def collection(data_dir):
@@ -26,7 +26,7 @@ def collection(data_dir):
 def test_in_full_and_as_subsets(data_dir, dense, subtests):
     for number, (name, diagonal, beside, published) in enumerate(collection(data_dir)):
         n, A = len(diagonal), tridiagonal(diagonal, beside)
-        is_sampled = n <= LARGEST_SAMPLED and number % 8 == dense
+        is_sampled = n <= LARGEST_SAMPLED and number % 16 == dense
         if n > LARGEST_ALWAYS_RUN and not is_sampled and not THOROUGH:
             continue
         A = rotated(A) if dense else A

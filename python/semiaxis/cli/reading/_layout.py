@@ -40,11 +40,9 @@ def _approximate(cell: Cell) -> float:
     """Under whichever decimal mark fits, since the file's is not known yet."""
     if not isinstance(cell, str):
         return cell
-    spelling, parts = Spelling(), written(cell)
-    if parts is None or not parts.marks():
-        return np.nan
-    spelling.mark, spelling.has_thousands = parts.marks()[0], True
-    return spelling.value(cell, parts.unit)
+    parts = written(cell)
+    marks = parts.marks() if parts else []
+    return parts.value(marks[0]) if parts and marks else np.nan
 
 
 class _Shape:

@@ -30,6 +30,7 @@ _FORM = re.compile(
     r"(?P<digits>[.,]?[0-9](?:[0-9.,]|[' ](?=[0-9]))*)(?P<power>(?:[eE][-+]?|D[-+])[0-9]+)?"
     rf" ?(?P<after>[%{CURRENCIES}]|(?:°|[^\W\d_])[\w/°^]{{0,5}})?(?P<end>[-)]?)"
 )
+_PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")  # Most cells are, and `_FORM` is slow.
 _BOUND = re.compile(r"^\s*[<>≤≥~≈]=?")
 _LOOKALIKES = str.maketrans("\u2212\u2019¹²³⁰⁴⁵⁶⁷⁸⁹", "-'" + "^" * 10)
 _NEGATIVE_FORMS = {"": False, "+": False, "-": True, "()": True}
@@ -66,6 +67,8 @@ class Written(NamedTuple):
 
 
 def written(text: str) -> Written | None:
+    if _PLAIN.fullmatch(text):
+        return Written(text[0] == "-", text.removeprefix("-"), "", "")
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.translate(_LOOKALIKES))
     form = _FORM.fullmatch(text.strip())
@@ -89,6 +92,8 @@ class Spelling:
             return "number"
         if cell.strip().casefold() in self._empty:
             return "empty"
+        if _PLAIN.fullmatch(cell):
+            return "number"
         parts = written(_BOUND.sub("", cell))
         has_word = parts and parts.unit not in ("", unit, "%", *CURRENCIES)
         return "number" if parts and not has_word and parts.marks() else "text"

@@ -13,6 +13,7 @@ from ._layout import Row, find_layout
 from ._numbers import Cell, as_text, is_blank
 
 FOOTNOTE = r"(?i:(sources?|notes?|quelle|fuente|fonte) ?:|\* |#+ )"
+_FOOTNOTE = re.compile(FOOTNOTE)
 _ERROR_CELL = re.compile(r"#N/?A|#[A-Z/0]+[!?]")  # Such as "#REF!".
 
 # A row of smaller numbers may equal a header of numbers by chance, so its labels must match too.
@@ -68,7 +69,7 @@ class Sheet(CellDataset):
         first = cells[0] if cells and isinstance(cells[0], str) else ""
         if first.startswith("#") and len(cells) != self.layout.width:
             return True
-        return bool(re.match(FOOTNOTE, first)) and all(
+        return bool(_FOOTNOTE.match(first)) and all(
             self.spelling.kind(cell) != "number" for cell in cells
         )
 
