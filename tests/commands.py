@@ -17,6 +17,7 @@ for module in "pyarrow", "bs4", "python_calamine", "xlsxwriter", "matplotlib":
 NAMES = ["Größe", "poids", "débit"]
 VALUES = (np.random.default_rng(0).standard_normal((24, 3)) * [3, 900, 1] + [5, 4000, 0]).round(2)
 TOWNS = [f"Évry {chr(65 + i)}" for i in range(len(VALUES))]
+WRITERS = {"csv": "to_csv", "xlsx": "to_excel", "parquet": "to_parquet"}
 
 
 class Outcome(NamedTuple):
@@ -73,3 +74,8 @@ def saved(folder, content, name="table.csv"):
     content = "\n".join([*content, ""]) if isinstance(content, list) else content
     (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
     return folder / name
+
+
+def written(folder, frame, kind="csv", **options):
+    getattr(frame, WRITERS[kind])(path := folder / f"table.{kind}", **options)
+    return path

@@ -6,16 +6,21 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from commands import VALUES, assert_fits, fitted, lines, refusal, run, saved, succeeded
+from commands import (
+    VALUES,
+    WRITERS,
+    assert_fits,
+    fitted,
+    lines,
+    refusal,
+    run,
+    saved,
+    succeeded,
+    written,
+)
 
 FRAME = pd.DataFrame(VALUES, [f"town {i}" for i in range(len(VALUES))], ["a", "b", "c"])
 YEARS = FRAME.set_axis([2019, 2020, 2021], axis=1).rename_axis(index="town", columns="year")
-WRITERS = {"csv": "to_csv", "xlsx": "to_excel", "parquet": "to_parquet"}
-
-
-def written(folder, frame, kind="csv"):
-    getattr(frame, WRITERS[kind])(path := folder / f"table.{kind}")
-    return path
 
 
 def with_footer(frame, **statistics):

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..._precision import Array
 from ._dataset import Wishes
+from ._levels import are_groups, joined, names_only_labels
 from ._numbers import Cell, Kind, Spelling, as_text, is_blank, written
 from ._numeric_header import are_names, are_years, stepping
 
@@ -103,9 +104,46 @@ class _Shape:
     def _later(self, index: int) -> list[list[Cell]]:
         return [x for _, x in sample_of(self.rows[index + 1 :], self.width) if len(x) == self.width]
 
+    def texts(self, index: int) -> list[str]:
+        return [as_text(cell).strip() for cell in self.aligned(self.rows[index][1])]
+
+    def _above(self, index: int) -> Iterator[list[str]]:
+        """Upwards, as far as a blank row."""
+        while index > 0 and self.rows[index - 1][0] == self.rows[index][0] - 1:
+            yield self.texts(index := index - 1)
+
+    def names(self, index: int) -> list[str]:
+        return joined(self.texts(index), self._above(index), self.numeric)
+
+    def _is_under_groups(self, index: int) -> bool:
+        return are_groups(next(self._above(index), [""] * self.width), self.numeric)
+
+    def has_label_names_under(self, index: int) -> bool:
+        if index + 1 == len(self.rows) or self.counts(self.rows[index + 1][1])["number"]:
+            return False
+        return self._is_under_groups(index) and names_only_labels(self.texts(index + 1))
+
+    def is_lower_level(self, index: int) -> bool:
+        """For a row of numbers, such as the days under each measure of a pivot table."""
+        cells, names = self.texts(index), self.names(index)
+        if self.has_label_names_under(index):
+            return True
+        if names == cells or 2 * len({cells[j] for j in self.numeric}) > len(self.numeric) + 1:
+            return False
+        if not cells[0] and not any(is_blank(row[0]) for row in self._later(index)):
+            return True
+        raise self._second_header_doubt(index)
+
+    def _second_header_doubt(self, index: int) -> ValueError:
+        (above, _), (number, cells) = self.rows[index - 1 : index + 1]
+        return ValueError(
+            f"row {number} ({_shown(cells)}) could be the names, a second header or data; say "
+            f"which with --header {number}, --skip-rows {number} or --header {above}"
+        )
+
     def is_second_header(self, index: int) -> bool:
         """For a row of numbers under one of text, as a pivot table has under a repeated name."""
-        (above, names), (number, cells) = self.rows[index - 1 : index + 1]
+        above, names = self.rows[index - 1]
         names, figures = self.aligned(names), self._figures(index)
         years, top = are_years(figures), figures[0]
         is_dated = years.shape[1] > 1 and years[0].all() and 2 * years[1:].sum() < years[1:].size
@@ -114,10 +152,7 @@ class _Shape:
             return self.has_names(index, above)
         is_scale = stepping(top)[0] and are_names(top, figures[1:], False) is not False
         if (repeats_a_name and is_scale) or (is_dated and not years[1:].any()):
-            raise ValueError(
-                f"row {number} ({_shown(cells)}) could be the names, a second header or data; say "
-                f"which with --header {number}, --skip-rows {number} or --header {above}"
-            )
+            raise self._second_header_doubt(index)
         return False
 
     def has_names(self, index: int, other_header: int | str = "none") -> bool:
@@ -130,7 +165,7 @@ class _Shape:
             counter = np.array([*map(_approximate, firsts)])
             has_corner = len(counter) > 2 and not (counter % 1).any() and stepping(counter)[0]
         values = self._figures(index)
-        verdict = are_names(values[0], values[1:], has_corner)
+        verdict = are_names(values[0], values[1:], has_corner, 0 not in self.numeric)
         if verdict is None or (has_text and not verdict):
             number = self.rows[index][0]
             raise ValueError(
@@ -157,6 +192,8 @@ def _header_index(shape: _Shape, known: Sequence[str] | None) -> int | None:
             continue
         if known and {*known} <= {as_text(cell).strip() for cell in cells}:
             return index
+        if counts["number"] > counts["text"] and shape.is_lower_level(index):
+            return index
         if counts["number"] and index - 1 in sizes:
             if shape.is_second_header(index):
                 return index
@@ -164,7 +201,7 @@ def _header_index(shape: _Shape, known: Sequence[str] | None) -> int | None:
         is_measured = any(_approximate(cell) % 1 > 0 for cell in cells)
         if counts["text"] > counts["number"] and not is_measured:
             if not (sizes and _is_units(cells)):
-                sizes[index] = len({cell for cell in cells if not is_blank(cell)})
+                sizes[index] = len({*shape.names(index)} - {""})
         elif counts["number"] and not sizes:
             return index if shape.has_names(index) else None
         elif counts["number"]:
@@ -192,9 +229,12 @@ def find_layout(head: Sequence[Row], wishes: Wishes, spelling: Spelling) -> Layo
     index = _header_index(shape, wishes.known) if header is None else 0 if header else None
     if index is None:
         return Layout(shape.width, None, next(filter(shape.is_data, rows), rows[0])[0])
-    names = [*map(as_text, shape.aligned(rows[index][1]))]
+    names = [*map(as_text, shape.aligned(rows[index][1]))] if header else shape.names(index)
     names[0] = names[0].removeprefix("# ")
     while len(names) > shape.width and is_blank(names[-1]):
         names.pop()
+    if not header and shape.has_label_names_under(index):
+        names = [own or name for own, name in zip(shape.texts(index + 1), names, strict=False)]
+        return Layout(len(names), names, rows[index + 1][0] + 1)
     has_units = index + 1 < len(rows) and _is_units(rows[index + 1][1])
     return Layout(len(names), names, rows[index + has_units][0] + 1)

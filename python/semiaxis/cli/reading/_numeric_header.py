@@ -25,7 +25,9 @@ def are_years(values: Array) -> Array:
 
 
 @np.errstate(all="ignore")
-def are_names(top: Array, below: Array, has_blank_corner: bool) -> bool | None:
+def are_names(
+    top: Array, below: Array, has_blank_corner: bool, is_labelled: bool = False
+) -> bool | None:
     """None if it could be either. A blank corner is an empty cell above the labels of the rows."""
     if not len(below) or not len(top):
         return False
@@ -45,8 +47,11 @@ def are_names(top: Array, below: Array, has_blank_corner: bool) -> bool | None:
         return True
     if is_even and not is_next_even and len(top) >= LONG_RUN:
         return True
+    # The categories over a table of counts are sorted, as few of its rows are.
+    is_crosstab = is_labelled and is_whole and is_ordered and len(top) > 2 and top[0] < top[1]
     is_doubtful = (
-        (is_count and not is_next_even and len(top) > 2 + 2 * top[0])
+        (is_crosstab and 2 * (np.diff(below) > 0).all(axis=1).sum() < len(below))
+        or (is_count and not is_next_even and len(top) > 2 + 2 * top[0])
         or (is_ordered and not is_next_ordered and len(top) >= LONG_RUN)
         or (is_apart and is_ordered and len(top) > 2)
         or (is_far and len(below) >= (3 if is_whole else MANY_ROWS))

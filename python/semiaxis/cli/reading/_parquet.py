@@ -46,6 +46,12 @@ def _cells(column: Any) -> list[Cell]:
     return ["" if x is None or x != x else x if is_number else mark + x for x in values]
 
 
+def _labels_to_pandas(metadata: dict[str, Any]) -> list[Any]:
+    """Parquet itself stores an index, and categories that are numbers, as plain numbers."""
+    categories = (x for x in metadata.get("columns", []) if x.get("pandas_type") == "categorical")
+    return [*metadata.get("index_columns", []), *(x.get("field_name") for x in categories)]
+
+
 class Parquet(CellDataset):
     def __init__(self, path: str, wishes: Wishes) -> None:
         super().__init__(wishes)
@@ -54,11 +60,11 @@ class Parquet(CellDataset):
             schema, self._count = file.schema_arrow, file.metadata.num_rows
             rows = max(HEAD_CELLS // max(len(schema), 1), 32)
             head = next(file.iter_batches(rows), None)
-            index = (schema.pandas_metadata or {}).get("index_columns", [])
+            marked = _labels_to_pandas(schema.pandas_metadata or {})
         if head is None or not len(head):
             raise ValueError("it has no rows")
         cells = [*map(_cells, head.columns)]
-        labels = [*(wishes.labels or ()), *(name for name in index if name in schema.names)]
+        labels = [*(wishes.labels or ()), *(name for name in marked if name in schema.names)]
         self.wishes = wishes._replace(labels=labels)
         self.settle(schema.names, cells, ".")
         for j, column in enumerate(() if wishes.columns else head.columns):

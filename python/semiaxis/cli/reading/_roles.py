@@ -2,6 +2,7 @@
 
 import contextlib
 import difflib
+import itertools
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -12,7 +13,10 @@ from ..._text import counted, listed
 from ._dataset import Columns, Wishes
 from ._numbers import Cell, Kind
 
-_IDENTIFIER = re.compile(r"(?i:(.+[ _.-])?id|row[ _.]?names?|unnamed: \d+|\.\.\.1)|.+[a-z]I[dD]")
+_IDENTIFIER = re.compile(
+    r"(?i:(.+[ _.-])?id|row[ _.]?names?|unnamed: \d+|\.\.\.1|level_\d"
+    r"|zip|(zip|post|postal)[ _.-]?code|plz|fips)|.+[a-z]I[dD]"
+)
 _COUNTER = re.compile(
     r"(?!NO$)(?i:(row|sample|obs|case|record)?[ _.]?(|idx|index|no\.?|nr\.?|number|#))"
 )
@@ -28,9 +32,10 @@ def tidy(name: str) -> str:
 def _distinct(names: Sequence[str]) -> list[str]:
     seen: dict[str, None] = {}
     for position, name in enumerate(names, 1):
-        name = name or f"V{position}"
+        name = stem = name or f"V{position}"
+        copies = itertools.count(1)  # Not by position, so that another file gets the same names.
         while name in seen:
-            name = f"{name}.{position}"
+            name = f"{stem}.{next(copies)}"
         seen[name] = None
     return [*seen]
 
@@ -40,6 +45,8 @@ def _is_counter(name: str | None, cells: Sequence[Cell], is_leading: bool, is_sp
 
     Unless it ``is_spare``, the fit needs it: with x = 1, 2, 3 and one y, both are meant.
     """
+    if is_leading and name == "":  # Row names, which R makes distinct as 4.1 and 4.2.
+        return True
     is_named = name is not None and bool(_COUNTER.fullmatch(name))
     is_id, is_date = (bool(name and x.fullmatch(name)) for x in (_IDENTIFIER, _DATE))
     if not (is_leading or is_named or is_id or is_date):
@@ -57,7 +64,8 @@ def _is_counter(name: str | None, cells: Sequence[Cell], is_leading: bool, is_sp
         return False
     with np.errstate(over="ignore"):
         steps = np.diff(values)
-    if is_id or (is_leading and is_named and (not name or (steps > 0).all())):
+    is_old_index = name == "index" and 2 * len(set(values)) > len(values)  # From reset_index().
+    if is_id or (is_leading and is_named and (is_old_index or (steps > 0).all())):
         return True
     return len(values) >= LEAST_COUNT and (is_named or is_spare) and bool((steps == 1).all())
 

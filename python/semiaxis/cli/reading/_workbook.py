@@ -21,6 +21,15 @@ def _cell(value: Any) -> Cell:
     return float(value) if type(value) is int else str(value)
 
 
+def _merged_down(sheet: Any) -> dict[int, list[int]]:
+    """For each row from 1, the columns whose cells are merged with those above."""
+    columns: dict[int, list[int]] = {}
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+        for row in range(top + 1, min(bottom, sheet.end[0]) + 1):
+            columns.setdefault(row + 1, []).append(left)
+    return columns
+
+
 def _rows(sheet: Any) -> Iterator[list[Row]]:
     """calamine starts at the first row, but leaves out the blank columns on the left."""
     if sheet.start is None:
@@ -41,11 +50,26 @@ class Workbook(Sheet):
             book = python_calamine.CalamineWorkbook.from_filelike(file)
         names = book.sheet_names
         name = self._first_table(book) if wishes.sheet is None else _named(names, wishes.sheet)
+        self._merged: dict[int, list[int]] = {}
         with as_damage("xlsx"):
-            self._sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            try:
+                self._sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+                self._merged = _merged_down(self._sheet) if self._sheet.end else {}
+            except python_calamine.MergedCellsNotSupported:
+                self._sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if len(names) > 1:
             self.notes["sheet"] = f"The sheet is {name!r}, of {listed(names)}; --sheet picks one."
-        self.lay_out(next(_rows(self._sheet), []), ".")
+        self.lay_out(next(self._filled_rows(), []), ".")
+
+    def _filled_rows(self) -> Iterator[list[Row]]:
+        """A cell that spans rows belongs to each, but only the first holds its value."""
+        above: list[Cell] = []
+        for rows in _rows(self._sheet):
+            for number, cells in rows if self._merged else ():
+                for j in (j for j in self._merged.get(number, ()) if j < len(above)):
+                    cells[j] = cells[j] if cells[j] != "" else above[j]
+                above = cells
+            yield rows
 
     def _first_table(self, book: Any) -> str:
         """Passes over a cover, notes and hidden sheets."""
@@ -63,7 +87,7 @@ class Workbook(Sheet):
 
     def _read(self) -> Iterator[Batch]:
         last = 0
-        for rows in _rows(self._sheet):
+        for rows in self._filled_rows():
             yield self.from_rows(rows)
             last = rows[-1][0]
         self.wishes.require_rows(last)

@@ -1,0 +1,38 @@
+"""Headers of several rows, as pivot tables have: groups of columns, and names within each."""
+
+from collections.abc import Iterable, Sequence
+
+
+def _repeats(names: Sequence[str], numeric: Sequence[int]) -> bool:
+    given = [names[j] for j in numeric if names[j]]
+    return len(set(given)) < len(given)
+
+
+def _spread(names: Sequence[str]) -> list[str]:
+    """A merged cell has its text in the first of its columns."""
+    last = ""
+    return [last := name or last for name in names]
+
+
+def are_groups(names: Sequence[str], numeric: Sequence[int]) -> bool:
+    """Unlike a title, they start to the right of the corner or number more than one."""
+    return _repeats(_spread(names), numeric) and any(names[1:])
+
+
+def joined(names: list[str], above: Iterable[Sequence[str]], numeric: Sequence[int]) -> list[str]:
+    """Names that repeat get those of their groups before them, if that tells them all apart."""
+    longer = names
+    for groups in above:
+        if not (_repeats(longer, numeric) and are_groups(groups, numeric)):
+            break
+        longer = [
+            f"{group} {name}".strip() if name and j in numeric else name
+            for j, (group, name) in enumerate(zip(_spread(groups), longer, strict=False))
+        ]
+    return names if _repeats(longer, numeric) else longer
+
+
+def names_only_labels(cells: Sequence[str]) -> bool:
+    """Under such a header, pandas gives the names of its index a row of their own."""
+    count = sum(map(bool, cells))
+    return 0 < 2 * count <= len(cells) and all(cells[:count])
