@@ -176,3 +176,18 @@ def test_equal_constant_columns_leave_null_values_without_centring(backend, leve
     S = sx.truncated_svd(X, 130).S
     assert_allclose(S[:2], np.linalg.svd(X, compute_uv=False)[:2], rtol=1e-10)
     assert S[2] <= 50 * np.finfo(float).eps * S[0]
+
+
+@pytest.mark.parametrize("level", [3e-12, 1e-11, 1e-7])
+def test_a_wide_cluster_of_faint_values_is_not_blurred(level):
+    X = gaussian(1800, 1) + level * gaussian(1800, 600, seed=1)
+    pca = sx.PCA(whiten=True).fit(X)
+    assert_pca_contract(pca, X)
+    assert_allclose(pca.transform(X).var(axis=0, ddof=1), 1, atol=0.01)
+
+
+def test_a_scale_that_underflows_is_the_least_float():
+    X = np.column_stack([gaussian(100, 2), np.eye(100)[0] * 5e-324])
+    pca = sx.PCA(scale=True, whiten=True).fit(X)
+    assert pca.scale_[2] == 5e-324
+    assert np.isfinite(pca.transform(X)).all()

@@ -52,7 +52,7 @@ def dense_parts(
 ) -> Iterator[tuple[slice, Array]]:
     """Blocks of rows as they are stored, each with its place. Those of an array are views."""
     rows: Any = X.to_scipy().tocsr() if isinstance(X, Sparse) else X
-    step = elements // X.shape[1] + 1
+    step = elements // max(X.shape[1], 1) + 1
     for first in range(0, X.shape[0], step):
         place = slice(first, first + step)
         yield place, rows[place].toarray() if isinstance(X, Sparse) else rows[place]

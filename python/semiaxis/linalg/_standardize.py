@@ -65,7 +65,7 @@ def _rescaled(X: Data, scatter: Scatter, center: bool, scale: bool, dof: float) 
     if scale:
         varies = scatter.squares > 0
         spreads = np.where(varies, np.sqrt(scatter.squares / dof), 1)
-        divisors = np.where(varies, deviations, 1)
+        divisors = np.where(varies, np.maximum(deviations, math.ulp(0)), 1)
         powers, factors = np.where(varies, 0, powers), 1 / spreads
     mean = scatter.mean * unit
     widths: Array = np.sqrt(scatter.squares / scatter.weight)

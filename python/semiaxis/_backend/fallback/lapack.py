@@ -1,4 +1,4 @@
-"""LAPACK's symmetric eigen-solver, kept within the contract on steeply graded matrices."""
+"""LAPACK's eigen-solver and SVD, kept within the contract on steeply graded matrices."""
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from ..._precision import DOUBLE, Array
 
 LARGEST_UNDIVIDED = 25  # Up to this size LAPACK uses only the QR iteration, which needs no check.
 MOST_ATTEMPTS = 4
+SMALL_VALUE = 0.01  # Of the largest. Above this, the relative tolerance covers any blur.
 
 
 def _is_accurate(A: Array, values: Array, vectors: Array) -> bool:
@@ -52,3 +53,18 @@ def lapack_eigh(lower: Array, vectors: bool) -> tuple[Array, Array | None]:
     except np.linalg.LinAlgError as error:
         raise ConvergenceError("LAPACK's eigen-solver did not converge") from error
     return values, lower
+
+
+def right_svd(matrix: Array) -> tuple[Array, Array]:
+    """The values and the right vectors.
+
+    Divide and conquer blurs a cluster by hundreds of eps times the largest value. So the small ones
+    are found again, without the large.
+    """
+    left, values, right = np.linalg.svd(matrix)
+    if (first := np.count_nonzero(values >= SMALL_VALUE * values[0])) == len(values):
+        return values, right
+    _, values[first:], turn = np.linalg.svd(left[:, first:].T @ matrix @ right[first:].T)
+    right[first:] = turn @ right[first:]
+    order = np.argsort(-values, kind="stable")
+    return values[order], right[order]

@@ -10,6 +10,7 @@ from ..._patternless import patternless
 from ..._precision import DOUBLE, SINGLE, Array
 from ..blocks import dense_parts, over_blocks, row_blocks, suits_blas
 from ..forms import Operand
+from .lapack import right_svd
 
 MODERATE_SCALE = 4
 
@@ -43,7 +44,7 @@ def svd(
         factors.append((depth, _triangular_factor(stacked)))
     padded = [factor for _, factor in factors] + [np.zeros((extra, cols + extra))]
     triangle = _triangular_factor(np.vstack(padded))[extra:, extra:]
-    _, values, vectors = np.linalg.svd(triangle)
+    values, vectors = right_svd(triangle)
     return values, vectors @ basis.T
 
 
