@@ -173,3 +173,30 @@ def test_long_doubles_give_float64(size):
 def test_a_cutoff_beyond_the_floats_is_named():
     with pytest.raises(ValueError, match="cut-off must be finite"):
         pinv(np.eye(2), 10**400)
+
+
+@pytest.mark.parametrize("shape", [(200, 6), (300, 40), (6, 6)])
+@pytest.mark.parametrize("is_wide", [False, True])
+def test_float32_pinv_keeps_small_units_and_drops_rounding(shape, is_wide):
+    def inverse(A):
+        return pinv(A.T).T if is_wide else pinv(A)
+
+    units = np.logspace(0, -9, shape[1])
+    A = (gaussian(*shape) * units).astype("f4")
+    truth = np.linalg.pinv(A / units)
+    assert_allclose(inverse(A) * units[:, None], truth, atol=1e-5 * np.abs(truth).max())
+
+    # The last but one repeats the last, so the larger columns still count.
+    A[:, -2] = A[:, -1] * 3
+    sizes = np.linalg.norm(A.astype(float), axis=0)
+    found = inverse(A) * sizes[:, None]
+    assert np.abs(found).max() < 100
+    assert_allclose(A / sizes @ found @ (A / sizes), A / sizes, atol=1e-3)
+
+
+def test_each_float32_matrix_of_a_stack_has_its_own_cut_off():
+    column = gaussian(5, 1)
+    small_unit, repeated = gaussian(5, 2) * [1, 1e-7], column * [1, 1e-3 / 3]
+    found = pinv(np.array([small_unit, repeated], "f4"))
+    assert_allclose(found[0] @ small_unit @ np.diag([1, 1e7]) * [[1], [1e-7]], np.eye(2), atol=1e-5)
+    assert_allclose(found[1], np.linalg.pinv(repeated, 1e-10), atol=1e-5)

@@ -1,5 +1,6 @@
 """The pseudo-inverse and the polar decomposition."""
 
+import functools
 import math
 from typing import Any, Literal, NamedTuple
 
@@ -10,11 +11,15 @@ from .. import _tuning
 from .._errors import ParameterError
 from .._inputs import as_array, as_choice, as_flag, as_real, require_finite
 from .._precision import DOUBLE, SINGLE, Array, Precision
+from ..linalg import eigh
 from ..linalg._products import orthonormal_basis, times
 from ._orthogonal import STAGE_SHARE, turned
 
 # Turning the columns resolves nothing smaller. LAPACK may, as in a diagonal matrix.
 LEAST_CUTOFF = DOUBLE.eps / 4
+
+# With no column shorter than this share of the longest, one cut-off serves all directions.
+EVEN_UNITS = 0.01
 
 # With the largest singular value between these, the others and their inverses are in range.
 SAFE_VALUES = (1e-200, 1e200)
@@ -58,7 +63,30 @@ def _adjoint(A: Array) -> Array:
     return (A.conj() if A.dtype.kind == "c" else A).swapaxes(-1, -2)
 
 
-def _lapack_inverse(A: Array, cutoff: float) -> Array:
+def _single_cutoffs(tall: Array) -> Array:
+    """A column rounds by its own size, so only those that depend on others set the noise."""
+    magnitudes = abs(tall)
+    lengths = np.sqrt(np.einsum("...ij,...ij->...j", magnitudes, magnitudes, dtype=np.float64))
+    if not np.isfinite(lengths).all():
+        return np.asarray(SINGLE.floor)
+    sizes = lengths / lengths.max(axis=-1, keepdims=True, initial=math.ulp(0))
+    if not ((sizes > 0) & (sizes < EVEN_UNITS)).any():
+        return np.asarray(SINGLE.floor)
+    units = tall / np.where(lengths > 0, lengths, 1)[..., None, :]
+    squares, vectors = eigh(_adjoint(units) @ units)
+    is_null = squares <= SINGLE.floor**2 * squares[..., -1:]
+    shares = np.sqrt(np.einsum("...jk,...k->...j", abs(vectors) ** 2, is_null))
+    return np.asarray(np.maximum(SINGLE.floor * (sizes * shares).max(axis=-1), DOUBLE.floor))
+
+
+def _default_cutoffs(A: Array, precision: Precision) -> Array | float:
+    if not precision.single or not A.size:
+        return precision.floor
+    sides = [side for side in (A, A.swapaxes(-1, -2)) if side.shape[-2] >= side.shape[-1]]
+    return functools.reduce(np.minimum, map(_single_cutoffs, sides))
+
+
+def _lapack_inverse(A: Array, cutoff: Array | float) -> Array:
     U, S, Vh = _lapack_svd(A)
     halves = None
     if S.size and not SAFE_VALUES[0] < S[..., 0].min() <= S.max() < SAFE_VALUES[1]:
@@ -66,7 +94,7 @@ def _lapack_inverse(A: Array, cutoff: float) -> Array:
         peaks = np.maximum(abs(A.real), abs(A.imag)).max(axis=(-2, -1), keepdims=True)
         halves = np.ldexp(1.0, -np.frexp(peaks)[1] // 2)
         U, S, Vh = _lapack_svd(A * halves * halves)
-    S[cutoff * S[..., :1] >= S] = math.inf
+    S[np.asarray(cutoff)[..., None] * S[..., :1] >= S] = math.inf
     with np.errstate(over="ignore", invalid="ignore"):
         inverse = _adjoint(U / S[..., None, :] @ Vh)
         return inverse if halves is None else inverse * halves * halves
@@ -93,7 +121,7 @@ def pinv(
     rcond, rtol : float, optional
         Two names for the share of the largest singular value at or below which one counts as
         zero. The default is 50 eps of the result's dtype, since NumPy's 1e-15 lets rounding
-        error through.
+        error through. In float32 it is less if the large columns are independent.
     hermitian : bool
         It has no effect.
 
@@ -108,16 +136,16 @@ def pinv(
     if rcond is not None and rtol is not None:
         raise ParameterError("rcond and rtol mean the same; give one of them")
     given = rtol if rcond is None else rcond
-    cutoff = precision.floor if given is None else as_real(given, "the cut-off")
+    if matrix.ndim > 2 and _is_turned(matrix):
+        require_finite(matrix, "A")
+        return np.stack([pinv(part, given) for part in matrix])
+    cutoff = _default_cutoffs(matrix, precision) if given is None else as_real(given, "the cut-off")
     if not _is_turned(matrix) or cutoff < LEAST_CUTOFF:
         return _rounded(_lapack_inverse(matrix, cutoff), precision)
-    if matrix.ndim > 2:
-        require_finite(matrix, "A")
-        return np.stack([pinv(part, cutoff) for part in matrix])
     if matrix.shape[0] >= matrix.shape[1]:
-        return _rounded(_tall_inverse(matrix, cutoff).T, precision)
+        return _rounded(_tall_inverse(matrix, float(cutoff)).T, precision)
     require_finite(matrix, "A")  # The transpose would name the wrong place.
-    return _rounded(_tall_inverse(matrix.T, cutoff), precision)
+    return _rounded(_tall_inverse(matrix.T, float(cutoff)), precision)
 
 
 def _tall_isometry(A: Array) -> Array:
