@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from matrices import correlated, gaussian, orthonormal, spiked, three_columns
+from semiaxis import PCA
 from semiaxis.geometry import Ellipsoid, coordinates, mahalanobis, project
 
 pytestmark = pytest.mark.usefixtures("backend")
@@ -187,3 +188,28 @@ def test_labelled_arguments_must_be_in_one_order():
 def test_a_projection_names_the_column_of_a_bad_value(function):
     with pytest.raises(ValueError, match="'depth'"):
         function(pd.DataFrame({"width": [1.0, 2], "depth": [3, np.nan]}), [[1, 1]])
+
+
+@pytest.mark.parametrize("labels", [range(3), [2019, 2020, 2021]])
+def test_labels_that_are_numbers_must_be_in_one_order(labels):
+    frame = pd.DataFrame(three_columns(), columns=labels)
+    mean, covariance, ellipsoid = frame.mean(), frame.cov(), Ellipsoid.fit(frame)
+    expected = mahalanobis(frame.to_numpy(), mean.to_numpy(), covariance.to_numpy())
+    assert_allclose(mahalanobis(frame, mean, pd.DataFrame(covariance.to_numpy())), expected)
+    for call in ellipsoid.contains, lambda X: mahalanobis(X, mean, covariance):
+        with pytest.raises(ValueError, match="same order"):
+            call(frame.iloc[:, ::-1])
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_a_table_of_loadings_has_its_vectors_in_columns(count):
+    frame = pd.DataFrame(three_columns(), columns=[*"xyz"])
+    pca = PCA(count).fit(frame)
+    table, expected = pca.loadings("direction"), frame.to_numpy() @ pca.components_.T
+    unnamed = PCA(count).fit(frame.to_numpy()).loadings("direction")
+    for basis in table, table.to_pandas(), unnamed:
+        assert_allclose(coordinates(frame, basis), expected, atol=1e-9)
+    assert_allclose(coordinates(frame.to_numpy(), table), expected, atol=1e-9)
+    for basis in table, table.to_pandas():
+        with pytest.raises(ValueError, match="same order"):
+            project(frame[[*"zyx"]], basis)

@@ -298,3 +298,22 @@ def test_labelled_rows_and_columns_must_be_the_same_states():
         stationary_distribution(pd.DataFrame(WEATHER, [1.0, 2.0], [2, 1]))
     for labels in {"columns": [1, 2]}, {"index": [1, 2], "columns": ["1", "2"]}:
         assert_allclose(evolve(pd.DataFrame(WEATHER, **labels), [1, 0], 1), WEATHER[0])
+
+
+@pytest.mark.parametrize("states", [[0, 1], [1, 2], [1.0, 2.0]])
+def test_states_that_are_numbers_must_be_in_one_order(states):
+    frame, counts = pd.DataFrame(WEATHER, states, states), pd.Series([1, 3], [*map(int, states)])
+    assert_allclose(evolve(frame, counts, 1), [2.4, 1.6])
+    assert_allclose(evolve(frame, pd.Series([1, 3]), 1), [2.4, 1.6])
+    with pytest.raises(ValueError, match="same order"):
+        evolve(frame, counts[::-1], 1)
+    with pytest.raises(ValueError, match="same order"):
+        pagerank(frame, personalization=counts[::-1])
+
+
+def test_a_start_that_could_be_a_position_or_a_label_is_refused():
+    assert_allclose(evolve(pd.DataFrame(WEATHER), 1, 1), WEATHER[1])
+    frame = pd.DataFrame(WEATHER, [1, 2], [1, 2])
+    with pytest.raises(ValueError, match="which is at position 0"):
+        evolve(frame, 1, 1)
+    assert_allclose(evolve(frame, frame.columns == 1, 1), WEATHER[0])

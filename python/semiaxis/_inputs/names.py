@@ -1,5 +1,6 @@
 """The names of a data frame's columns, and the checks that they match."""
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,9 @@ from .._precision import Array
 from .._text import first_few
 from .arrays import NonFiniteError
 from .frames import is_frame, labels_of
+
+IN_THE_FIT = "that were passed during fit"
+OTHER_ARGUMENTS = "of the other arguments"
 
 
 def text_labels(frame: Any) -> Array:
@@ -36,9 +40,7 @@ def _listed(heading: str, names: set[str]) -> str:
     return "".join([heading, *(f"\n- {name}" for name in shown), "\n"]) if names else ""
 
 
-def require_same_names(
-    known: Array, given: Array, whose: str = "that were passed during fit"
-) -> None:
+def require_same_names(known: Array, given: Array, whose: str = IN_THE_FIT) -> None:
     """The fixed phrases are those that scikit-learn's checks look for."""
     if np.array_equal(known, given):
         return
@@ -55,21 +57,39 @@ def require_same_names(
     raise ValueError(f"The feature names should match those {whose}.\n{cause}")
 
 
+def plain_label(label: object) -> str:
+    """Reading a file or shifting a series turns 1 into "1" or 1.0."""
+    return str(label).removesuffix(".0")
+
+
 def feature_labels(data: Any) -> Array | None:
-    """As `column_names`, and also those of one row, as a pandas series holds it."""
-    if type(data) is np.ndarray:
+    """Of any type, as text: those of a frame's columns, or of one row that is a pandas series."""
+    if type(data) is np.ndarray or not (is_frame(data) or hasattr(type(data), "iloc")):
         return None
-    if is_frame(data) or not hasattr(type(data), "iloc"):
-        return column_names(data)
-    return column_names(data.to_frame().T)
+    return np.array([*map(plain_label, labels_of(data) if is_frame(data) else data.index)], object)
+
+
+def _are_positions(labels: Array) -> bool:
+    """As pandas and `loadings` supply them where there are none."""
+    return all(label.removeprefix("x") == str(place) for place, label in enumerate(labels))
+
+
+def require_matching(
+    first: Array | None, second: Array | None, whose: str = OTHER_ARGUMENTS
+) -> None:
+    """Of two `feature_labels`. Mere positions say nothing, unless the other has them shuffled."""
+    if first is None or second is None:
+        return
+    if set(first) == set(second) or not (_are_positions(first) or _are_positions(second)):
+        require_same_names(first, second, whose)
 
 
 def require_same_labels(*labelled: Any) -> Array | None:
-    """The `feature_labels` of those that have any."""
+    """The most telling `feature_labels` of those that have any."""
     found = [names for names in map(feature_labels, labelled) if names is not None]
-    for names in found[1:]:
-        require_same_names(found[0], names, "of the other arguments")
-    return found[0] if found else None
+    for first, second in itertools.combinations(found, 2):
+        require_matching(first, second)
+    return min(found, key=_are_positions) if found else None
 
 
 class NamedColumns:

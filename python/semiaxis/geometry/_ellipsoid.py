@@ -13,10 +13,9 @@ from .._inputs import (
     MatrixLike,
     as_choice,
     as_integer,
-    column_names,
     feature_labels,
+    require_matching,
     require_same_labels,
-    require_same_names,
 )
 from .._precision import DOUBLE, SINGLE, Array, Precision
 from .._quantiles import as_confidence, chi2_quantile, hotelling_quantile
@@ -131,7 +130,7 @@ class Ellipsoid:
         else:
             square = hotelling_quantile(level, rank, samples - 1)
             square *= 1 / samples + (region == "prediction")
-        return cls(metric, square, level, column_names(X))
+        return cls(metric, square, level, feature_labels(X))
 
     @classmethod
     def from_covariance(
@@ -173,8 +172,7 @@ class Ellipsoid:
             return float(np.exp(self.log_volume))
 
     def _measured(self, X: MatrixLike) -> tuple[Any, np.dtype[Any]]:
-        if self._names is not None and (names := feature_labels(X)) is not None:
-            require_same_names(self._names, names)
+        require_matching(self._names, feature_labels(X), "of the ellipsoid")
         return self._metric.measured(X)
 
     def contains(self, X: MatrixLike) -> Any:

@@ -1,13 +1,24 @@
 """Orthogonal projection on the span of any vectors."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._backend import Operand
-from .._inputs import MatrixLike, NamedColumns, Stored, dense, require_finite, require_same_labels
+from .._inputs import (
+    MatrixLike,
+    NamedColumns,
+    Stored,
+    dense,
+    feature_labels,
+    plain_label,
+    require_finite,
+    require_matching,
+)
 from .._precision import Array, precision_of
+from .._table import Table
 from ..decomposition._projection import product
 from ..linalg import truncated_svd
 from ..linalg._products import orthonormal_basis
@@ -18,6 +29,23 @@ from ._points import as_points
 INDEPENDENT_LENGTH = 1e-3
 
 
+def _labels_down(basis: Any) -> Array | None:
+    if isinstance(basis, Table):
+        return np.array([*map(plain_label, basis.index)], object)
+    return feature_labels(basis.T) if hasattr(type(basis), "iloc") else None
+
+
+def _is_in_columns(basis: Any, shape: tuple[int, ...], features: int, X: MatrixLike) -> bool:
+    """Of a square one, the labels tell. A table of loadings has a row for each feature."""
+    names, across = feature_labels(X), feature_labels(basis)
+    down = _labels_down(basis) if shape[0] == features else None
+    in_columns = shape[1] != features or (isinstance(basis, Table) and shape[0] == features)
+    if names is not None and across is not None and down is not None:
+        in_columns |= set(down) == set(names) != set(across)
+    require_matching(down if in_columns else across, names)
+    return in_columns
+
+
 def _vectors_for(X: MatrixLike, points: Stored, basis: ArrayLike) -> tuple[Array, Array, float]:
     """In rows with a largest entry of 1; what they were divided by; and their precision's floor."""
     given, features = dense(as_points(basis, "basis")[0]), points.shape[1]
@@ -26,9 +54,8 @@ def _vectors_for(X: MatrixLike, points: Stored, basis: ArrayLike) -> tuple[Array
             f"the vectors of basis must have the length of X's rows, {features}; "
             f"got shape {given.shape}"
         )
-    if given.shape[1] == features:
-        require_same_labels(basis, X)
-    rows = (given if given.shape[1] == features else given.T).astype(np.float64, copy=False)
+    rows = given.T if _is_in_columns(basis, given.shape, features, X) else given
+    rows = rows.astype(np.float64, copy=False)
     sizes = np.abs(rows).max(axis=1)
     if not math.isfinite(sum(sizes.tolist())):
         require_finite(given, "basis")
@@ -72,8 +99,8 @@ def project(X: MatrixLike, basis: ArrayLike) -> Array:
     ----------
     X : array_like or sparse matrix of shape (n, d), or one point
     basis : array_like of shape (k, d), or one vector
-        Vectors in rows, or in columns if only those have the length d. They need not be
-        orthogonal, of one size, or independent.
+        Vectors in rows, or in columns if only those have the length d or the labels of the
+        features, as in `PCA.loadings`. They need not be orthogonal, of one size, or independent.
 
     Examples
     --------

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from .._backend import Sparse, kernels
-from .._inputs import MatrixLike, Stored, as_choice, as_matrix, non_finite_error
+from .._inputs import MatrixLike, Stored, as_choice, as_matrix, non_finite_error, plain_label
 from .._precision import Array, precision_of
 
 type Sums = Literal["rows", "columns"] | None
@@ -52,14 +52,9 @@ def _worst_sum(matrix: Stored, line: str) -> str:
     return f"{line} {worst} sums to {sums[worst]:.6g}"
 
 
-def _state(label: object) -> str:
-    """Reading a file or shifting a series turns 1 into "1" or 1.0."""
-    return str(label).removesuffix(".0")
-
-
 def _require_same_states(frame: Any, name: str) -> None:
     """Labels with nothing in common, and those that pandas supplies, say nothing of the states."""
-    rows, columns = ([*map(_state, axis)] for axis in frame.axes)
+    rows, columns = ([*map(plain_label, axis)] for axis in frame.axes)
     if rows != columns and set(rows) == set(columns):
         raise ValueError(
             f"the rows and the columns of {name} name the states in different orders; "

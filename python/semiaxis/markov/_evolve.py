@@ -27,8 +27,14 @@ MOST_STEPS = 10**8
 _WHY = f" for over {LARGEST_SQUARED} states or a history"
 
 
-def _as_state(state: Any, size: int) -> Array:
+def _as_state(state: Any, size: int, labels: Array | None) -> Array:
     if isinstance(state, numbers.Integral):
+        named = [] if labels is None else np.flatnonzero(labels == str(state)).tolist()
+        if named and named[0] != state:
+            raise ValueError(
+                f"state={state} could be the state at that position, or the one with that label, "
+                f"which is at position {named[0]}; give a vector such as P.columns == {state}"
+            )
         return np.eye(1, size, as_integer(state, "state", 0, size - 1, ", as a number")).ravel()
     masses = as_array(state, "state")
     if masses.ndim not in (1, 2) or not masses.size or masses.shape[-1] != size:
@@ -74,7 +80,7 @@ def evolve(
     P, sums
         As for `stationary_distribution`.
     state : int, or array_like of shape (n,) or (m, n)
-        The number of the state to start in, or probabilities or counts. Their sum is kept.
+        The position of the state to start in, or probabilities or counts. Their sum is kept.
     steps : int
     history : bool
         Give the state at every step, the start first, along a new first axis.
@@ -85,8 +91,8 @@ def evolve(
     array([0.86, 0.14])
     """
     chain, left = as_chain(P, sums), as_integer(steps, "steps", 0)
-    require_same_labels(P, state)
-    masses, precision = _as_state(state, chain.shape[0]), precision_of(chain)
+    masses = _as_state(state, chain.shape[0], require_same_labels(P, state))
+    precision = precision_of(chain)
     if history := as_flag(history, "history"):
         require_result_memory(left + 1, masses.size, 8)
     while not history and _repays_squaring(chain, masses.size // chain.shape[0], left):
