@@ -158,10 +158,13 @@ def test_a_float32_precision_keeps_the_digits_of_a_column_in_a_large_unit(unit):
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
-def test_the_covariance_and_the_precision_are_exactly_symmetric(dtype):
-    pca = sx.PCA(101).fit(gaussian(500, 203).astype(dtype))
-    for matrix in pca.get_covariance(), pca.get_precision():
+@pytest.mark.parametrize("count", [1, 5, 24, 101])
+def test_the_covariance_and_the_precision_are_exactly_symmetric(dtype, count):
+    pca = sx.PCA(count).fit(gaussian(500, 203).astype(dtype))
+    covariance, precision = pca.get_covariance(), pca.get_precision()
+    for matrix in covariance, precision:
         assert (matrix == matrix.T).all()
+    assert_allclose(covariance @ precision, np.eye(203), atol=1e-5 if dtype == "float32" else 1e-13)
 
 
 @pytest.mark.parametrize("value", [-1.0, np.nan, np.inf])

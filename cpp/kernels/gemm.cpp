@@ -51,19 +51,26 @@ void multiply_block(const T* left, const Strips<T>& right, Range depth, Rows<T> 
   constexpr Index kTileCols = tuning::kTileVectors * kLanes<T>;
   ReadAhead read_ahead(upcoming, ceil_div(result.cols, kTileCols) *
                                      ceil_div(result.rows, tuning::kTileRows) * depth.size);
-  for (Index col = 0, width = 0; col < result.cols; col += width) {
-    // A last tile of one vector would have too few sums to hide their latency.
-    const bool leaves_one = ceil_div(result.cols - col, kLanes<T>) == tuning::kTileVectors + 1;
-    width = leaves_one ? 2 * kLanes<T> : kTileCols;
-    for (Index row = 0; row < result.rows; row += tuning::kTileRows) {
-      const Rows<T> target = result.block(Range{0, result.rows}.part(row, tuning::kTileRows),
-                                          Range{0, result.cols}.part(col, width));
-      with_tile_shape(target.rows, ceil_div(target.cols, kLanes<T>),
-                      [&]<Index kRows, Index kVectors>() {
-                        update_tile<T, kRows, kVectors>(
-                            left + row * kLeftStride<T>, right.at(depth.start, col / kLanes<T>),
-                            right.strip_stride, depth.size, target, update, read_ahead);
-                      });
+  // A shallow product waits on its stores, which stream only if few rows are written at a time.
+  const bool streams =
+      depth.size <= tuning::kShallowProduct<T> && result.cols > tuning::kWideProduct<T>;
+  const Index band_rows = streams ? tuning::kTileRows : result.rows;
+  for (Index first = 0; first < result.rows; first += band_rows) {
+    const Range band = Range{0, result.rows}.part(first, band_rows);
+    for (Index col = 0, width = 0; col < result.cols; col += width) {
+      // A last tile of one vector would have too few sums to hide their latency.
+      const bool leaves_one = ceil_div(result.cols - col, kLanes<T>) == tuning::kTileVectors + 1;
+      width = leaves_one ? 2 * kLanes<T> : kTileCols;
+      for (Index row = first; row < band.end(); row += tuning::kTileRows) {
+        const Rows<T> target = result.block(Range{0, result.rows}.part(row, tuning::kTileRows),
+                                            Range{0, result.cols}.part(col, width));
+        with_tile_shape(target.rows, ceil_div(target.cols, kLanes<T>),
+                        [&]<Index kRows, Index kVectors>() {
+                          update_tile<T, kRows, kVectors>(
+                              left + row * kLeftStride<T>, right.at(depth.start, col / kLanes<T>),
+                              right.strip_stride, depth.size, target, update, read_ahead);
+                        });
+      }
     }
   }
 }

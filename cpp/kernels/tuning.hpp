@@ -67,6 +67,15 @@ template <class T>
 inline constexpr Index kProductDepth = 2048 / sizeof(T);
 inline constexpr double kProductTaskWork = 5e7;  // Multiply-adds in a task of several blocks.
 
+// Up to this depth and beyond this width, a product is made a few rows at a time.
+template <class T>
+inline constexpr Index kShallowProduct = 512 / sizeof(T);
+template <class T>
+inline constexpr Index kWideProduct = 1024 / sizeof(T);
+
+// Up to this depth, making both halves of a Gram matrix is quicker than mirroring one.
+inline constexpr Index kShallowGram = 24;
+
 // The register tile of a product with a single row, in vectors.
 inline constexpr Index kRowVectors = 4;
 

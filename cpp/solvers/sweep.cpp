@@ -186,7 +186,6 @@ class Worker {
 // The roundings that a term meets in T shrink with the concentration; those between chunks do not.
 template <class T>
 double rounding_bound(const SweepPlan<T>& plan, double concentration) {
-  constexpr Index kInPacking = 8;
   constexpr double kDouble = std::numeric_limits<double>::epsilon() / 2;
   constexpr Index kInCentring = 8;  // Which exact sums still have to go through.
   if (plan.products == Products::kExact) return kInCentring * kDouble;
@@ -195,7 +194,7 @@ double rounding_bound(const SweepPlan<T>& plan, double concentration) {
   const Index run = is_noisy ? tuning::kShortRun : tuning::kGramRun<T>;
   const Index in_registers = (is_noisy ? kInScaling : std::min(plan.depth, run)) + plan.depth / run;
   const double in_chunk =
-      work_of(in_registers + kInPacking) * (std::numeric_limits<T>::epsilon() / 2) +
+      work_of(in_registers + kRoundingsInPacking) * (std::numeric_limits<T>::epsilon() / 2) +
       work_of(plan.chunk_rows / plan.depth) * kDouble;
   // The noise's squares may differ from their mean in the same way throughout.
   const double bias = is_noisy ? work_of(plan.depth) / 6 * 0x1p-30 : 0;

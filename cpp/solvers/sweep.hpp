@@ -9,6 +9,9 @@
 
 namespace semiaxis {
 
+// At most so many roundings come before a product: those of mapping its two factors.
+inline constexpr Index kRoundingsInPacking = 8;
+
 // A column of weights, one for each sample. `unit` brings the largest near 1.
 struct SampleWeights {
   View values;
