@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from commands import VALUES, assert_fits, fitted, refusal, succeeded, written
+from commands import VALUES, assert_fits, fitted, refusal, saved, succeeded, written
+
+xlsxwriter = pytest.importorskip("xlsxwriter")
 
 FRAME = pd.DataFrame(VALUES, [f"town {i}" for i in range(len(VALUES))], ["a", "b", "c"])
 kinds = pytest.mark.parametrize("kind", ["csv", "xlsx"])
@@ -39,7 +41,9 @@ def test_a_pivot_table_may_have_one_group_or_no_names(tmp_path, kind):
 def test_numbers_that_repeat_under_groups_with_no_labels_are_asked_about(tmp_path):
     path = written(tmp_path, table := pivoted((10, 20, 30)), index=False)
     assert "--header 2" in refusal("pca", path)
-    assert_fits(fitted(path, "--header", 2), table)
+    result = fitted(path, "--header", 2)
+    assert_fits(result, table)
+    assert result["columns"][:2] == ["a 10", "a 20"]
 
 
 def test_the_categories_of_a_crosstab_are_asked_about(tmp_path):
@@ -94,3 +98,43 @@ def test_numbers_that_only_identify_are_labels(tmp_path, name, column, kind):
     table = FRAME.copy()
     table.insert(0, name, column)
     assert_fits(fitted(written(tmp_path, table, kind, index=False)), VALUES)
+
+
+@pytest.mark.parametrize(
+    ("top", "names", "rows"),
+    [
+        ("gene,ctl,ctl,trt,trt\nal,1.5,2.5,3.5,4.7\nbo,,,,", "ctl ctl.1 trt trt.1", 2),
+        ("name,pre,post,pre,post\n,3,3,4,4", "pre post pre.1 post.1", 1),
+        ("Exported,2024-01-05,,,\nname,a,b,c,d\nal,,,,", "a b c d", 1),
+        ("site,level_1,level_2,level_3,depth", "level_1 level_2 level_3 depth", 0),
+    ],
+)
+def test_rows_and_columns_that_only_look_like_levels_are_kept(tmp_path, top, names, rows):
+    body = (FRAME.assign(d=FRAME["a"] ** 2) * 100).round().to_csv(header=False)
+    result = fitted(saved(tmp_path, f"{top}\n{body}"))
+    assert result["columns"] == names.split()
+    assert result["n_samples"] + result["n_left_out"] == len(FRAME) + rows
+
+
+@kinds
+def test_both_levels_and_the_index_may_be_numbers(tmp_path, kind):
+    table = pivoted((1, 7, 30), subjects=[9, 4, 70, 33, 12, 5]).rename(columns={"a": 1, "b": 2})
+    result = fitted(written(tmp_path, table, kind))
+    assert_fits(result, table)
+    assert result["labels"] == ["subject"]
+
+
+def test_a_name_may_stand_in_the_upper_row_alone(tmp_path):
+    body = "".join(f"{7 * i % 24},{a},{b},{c},{a * c}\n" for i, (a, b, c) in enumerate(VALUES))
+    result = fitted(saved(tmp_path, f"Respondent ID,Left,,Right,\n,x,y,x,y\n{body}"))
+    assert result["columns"] == ["Left x", "Left y", "Right x", "Right y"]
+    assert result["labels"] == ["Respondent ID"]
+
+
+def test_a_header_or_a_sample_that_is_two_rows_high_counts_once(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "tall.xlsx") as book:
+        sheet = book.add_worksheet()
+        for i, row in enumerate([["name", *FRAME], *FRAME.itertuples()]):
+            for j, cell in enumerate(row):
+                sheet.merge_range(2 * i, j, 2 * i + 1, j, cell)
+    assert_fits(fitted(path), VALUES)

@@ -9,9 +9,9 @@ from ..._precision import Array
 from ..._text import listed
 from ._arrow import filled_places
 from ._dataset import Batch, Dataset
-from ._layout import sample_of
 from ._numbers import Cell, Kind, as_text, is_blank, unit_of, written
 from ._roles import assign_roles, find_counters
+from ._shape import sample_of
 from ._totals import Totals
 
 WATCHED_CELLS = 64  # Of each batch that Arrow has read.
@@ -36,13 +36,17 @@ class CellDataset(Dataset):
         return "text" if counts["text"] else "empty"
 
     def settle(
-        self, header: list[str] | None, head: Sequence[Sequence[Cell]], usual_mark: str
+        self,
+        header: list[str] | None,
+        head: Sequence[Sequence[Cell]],
+        usual_mark: str,
+        labels: int = 0,
     ) -> None:
-        """``head`` is the first rows, column by column."""
+        """``head`` is the first rows, column by column. It starts with so many ``labels``."""
         samples = [sample_of([x for x in cells if not is_blank(x)], len(head)) for cells in head]
         self.units = [*map(unit_of, samples)]
         kinds = [*map(self._kind, samples, self.units, strict=False)]
-        counters = find_counters(header, kinds, head)
+        counters = find_counters(header, kinds, head) | {*range(labels)}
         self.columns = columns = assign_roles(header, kinds, counters, self.wishes)
         # A footer's name may stand in a column of numbers that was not asked for.
         self.texts = columns.labels + columns.unused[:1]

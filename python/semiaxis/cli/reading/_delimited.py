@@ -20,8 +20,8 @@ from ..._precision import Array
 from ._arrow import numeric_columns, text_workers
 from ._dataset import Batch, Wishes
 from ._delimiter import DELIMITERS, delimiter_of, split
-from ._layout import Row
 from ._numbers import EMPTY
+from ._shape import Row
 from ._sheet import FOOTNOTE, Sheet
 from ._text_file import TextFile, count_of
 

@@ -6,8 +6,8 @@ import io
 import re
 from collections.abc import Iterator
 
-from ._layout import sample_of
 from ._numbers import written
+from ._shape import sample_of
 
 DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 LONGEST_CELL = 1 << 30

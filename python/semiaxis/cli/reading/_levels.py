@@ -1,9 +1,10 @@
 """Headers of several rows, as pivot tables have: groups of columns, and names within each."""
 
-from collections.abc import Iterable, Sequence
+import itertools
+from collections.abc import Collection, Iterable, Sequence
 
 
-def _repeats(names: Sequence[str], numeric: Sequence[int]) -> bool:
+def _repeats(names: Sequence[str], numeric: Collection[int]) -> bool:
     given = [names[j] for j in numeric if names[j]]
     return len(set(given)) < len(given)
 
@@ -14,20 +15,23 @@ def _spread(names: Sequence[str]) -> list[str]:
     return [last := name or last for name in names]
 
 
-def are_groups(names: Sequence[str], numeric: Sequence[int]) -> bool:
-    """Unlike a title, they start to the right of the corner or number more than one."""
-    return _repeats(_spread(names), numeric) and any(names[1:])
+def are_groups(names: Sequence[str], numeric: Collection[int]) -> bool:
+    """Each spans neighbouring columns. Unlike a title, they are not all in the corner."""
+    spread = [name for j, name in enumerate(_spread(names)) if name and j in numeric]
+    return any(names[1:]) and any(left == right for left, right in itertools.pairwise(spread))
 
 
-def joined(names: list[str], above: Iterable[Sequence[str]], numeric: Sequence[int]) -> list[str]:
+def joined(names: list[str], above: Iterable[Sequence[str]], numeric: Collection[int]) -> list[str]:
     """Names that repeat get those of their groups before them, if that tells them all apart."""
     longer = names
     for groups in above:
         if not (_repeats(longer, numeric) and are_groups(groups, numeric)):
             break
         longer = [
-            f"{group} {name}".strip() if name and j in numeric else name
-            for j, (group, name) in enumerate(zip(_spread(groups), longer, strict=False))
+            f"{group} {name}".strip() if name and j in numeric else name or own
+            for j, (own, group, name) in enumerate(
+                zip(groups, _spread(groups), longer, strict=False)
+            )
         ]
     return names if _repeats(longer, numeric) else longer
 

@@ -14,7 +14,7 @@ from ._dataset import Columns, Wishes
 from ._numbers import Cell, Kind
 
 _IDENTIFIER = re.compile(
-    r"(?i:(.+[ _.-])?id|row[ _.]?names?|unnamed: \d+|\.\.\.1|level_\d"
+    r"(?i:(.+[ _.-])?id|row[ _.]?names?|unnamed: \d+|\.\.\.1"
     r"|zip|(zip|post|postal)[ _.-]?code|plz|fips)|.+[a-z]I[dD]"
 )
 _COUNTER = re.compile(
@@ -45,8 +45,6 @@ def _is_counter(name: str | None, cells: Sequence[Cell], is_leading: bool, is_sp
 
     Unless it ``is_spare``, the fit needs it: with x = 1, 2, 3 and one y, both are meant.
     """
-    if is_leading and name == "":  # Row names, which R makes distinct as 4.1 and 4.2.
-        return True
     is_named = name is not None and bool(_COUNTER.fullmatch(name))
     is_id, is_date = (bool(name and x.fullmatch(name)) for x in (_IDENTIFIER, _DATE))
     if not (is_leading or is_named or is_id or is_date):
@@ -60,6 +58,8 @@ def _is_counter(name: str | None, cells: Sequence[Cell], is_leading: bool, is_sp
         return False
     if is_date and DATE_SERIALS[0] < values.min() <= values.max() < DATE_SERIALS[1]:
         return True
+    if is_leading and name == "" and np.mean(values % 1 == 0) >= 0.5:
+        return True  # R makes repeated row names distinct as 4, 4.1 and 4.2.
     if (values % 1).any() or not (is_leading or is_named or is_id):
         return False
     with np.errstate(over="ignore"):

@@ -9,8 +9,9 @@ from ..._precision import Array
 from ..._text import counted, listed
 from ._cells import CellDataset
 from ._dataset import Batch
-from ._layout import Row, find_layout
+from ._layout import find_layout
 from ._numbers import Cell, as_text, is_blank
+from ._shape import Row
 
 FOOTNOTE = r"(?i:(sources?|notes?|quelle|fuente|fonte) ?:|\* |#+ )"
 _FOOTNOTE = re.compile(FOOTNOTE)
@@ -48,7 +49,7 @@ class Sheet(CellDataset):
         ]
         if not rows:
             raise ValueError("it has no rows under its header")
-        self.settle(layout.names, [*zip(*rows, strict=True)], usual_mark)
+        self.settle(layout.names, [*zip(*rows, strict=True)], usual_mark, layout.labels)
         self._least_width = max(self.columns.variables + self.columns.labels) + 1
         self._remarks: dict[int, None] = {}
         firsts = [as_text(row[0]).strip() for row in rows]

@@ -9,8 +9,8 @@ import python_calamine
 from ... import _tuning
 from ..._text import listed
 from ._dataset import Batch, Wishes, as_damage
-from ._layout import Row
-from ._numbers import Cell
+from ._numbers import Cell, is_blank
+from ._shape import Row
 from ._sheet import Sheet
 
 
@@ -59,16 +59,17 @@ class Workbook(Sheet):
                 self._sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if len(names) > 1:
             self.notes["sheet"] = f"The sheet is {name!r}, of {listed(names)}; --sheet picks one."
-        self.lay_out(next(self._filled_rows(), []), ".")
+        self.lay_out(next(_rows(self._sheet), []), ".")
 
     def _filled_rows(self) -> Iterator[list[Row]]:
-        """A cell that spans rows belongs to each, but only the first holds its value."""
+        """A cell that spans rows belongs to each, unless the whole of one sample spans them."""
         above: list[Cell] = []
         for rows in _rows(self._sheet):
             for number, cells in rows if self._merged else ():
-                for j in (j for j in self._merged.get(number, ()) if j < len(above)):
-                    cells[j] = cells[j] if cells[j] != "" else above[j]
-                above = cells
+                if number >= self.layout.first_row and not all(map(is_blank, cells)):
+                    for j in self._merged.get(number, ()):
+                        cells[j : j + 1] = above[j : j + 1] or cells[j : j + 1]
+                    above = cells
             yield rows
 
     def _first_table(self, book: Any) -> str:
