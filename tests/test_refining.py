@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import semiaxis as sx
-from contract import assert_pca_contract, assert_svd_contract, standardized
+from contract import assert_pca_contract, assert_svd_contract, assert_top_pairs, standardized
 from matrices import correlated, gaussian, in_mixed_units, spiked, with_singular_values
 from semiaxis import _tuning
 from semiaxis.linalg import _gram_route, _refining
@@ -191,3 +191,19 @@ def test_a_scale_that_underflows_is_the_least_float():
     pca = sx.PCA(scale=True, whiten=True).fit(X)
     assert pca.scale_[2] == 5e-324
     assert np.isfinite(pca.transform(X)).all()
+
+
+@pytest.mark.parametrize("size", [120, 250, 500])
+def test_the_roundings_of_equal_entries_do_not_add_up(size):
+    for share in np.linspace(0.003, 0.005, 5):
+        small = (0.7 + share * 0.7 * size) - 0.7
+        A = np.full((size, size), 0.7) + small * np.eye(size)
+        truth = np.append(0.7 * size + small, np.full(size - 1, small))
+        assert_svd_contract(*sx.truncated_svd(A, size)[1:], A, truth)
+
+
+def test_top_eigh_of_equal_entries():
+    for sign in 1, -1:
+        A = np.full((1200, 1200), sign * 1.0)
+        truth = np.append(sign * 1200.0, np.zeros(1199))
+        assert_top_pairs(A, sx.top_eigh(A, 1100), 1100, truth)

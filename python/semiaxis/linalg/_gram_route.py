@@ -19,7 +19,6 @@ from ._planner import NO_ALTERNATIVE, prefers_rotation, repays_risking_single
 from ._refining import refined
 from ._request import SINGLE_RANGE, Request, Spectrum, as_squares
 from ._resolving import (
-    SOLVER_ROUNDING,
     count_resolved,
     has_a_faint_column,
     hides_a_column,
@@ -28,7 +27,7 @@ from ._resolving import (
 from ._shorts import correlations, grain_borne_by, measure_in_shorts, shorts_look_promising
 from ._sparse import sparse_row_gram
 from ._standardize import Standardized, standardize
-from ._symmetric import dense_pairs, direct_pairs, direct_values
+from ._symmetric import SOLVER_ROUNDING, dense_pairs, direct_pairs, direct_values, sharpened_squares
 from ._tolerance import Tolerance
 
 # With the Gram matrix and its rounding.
@@ -94,9 +93,10 @@ def gram_matrix(request: Request, data: Standardized | None, is_wide: bool, sing
 def _solved(gram: Array, wanted: int, rtol: float) -> Pairs:
     """Takes no steps over the data."""
     if len(gram) <= _tuning.LARGEST_UNPLANNED:
-        return direct_pairs(gram, wanted)
+        return sharpened_squares(gram, direct_pairs(gram, wanted), rtol)
     tolerance = Tolerance(rtol, SOLVER_ROUNDING, False)
-    return Pairs(*dense_pairs(gram, wanted, tolerance, BY_CONTRACT)[:2])
+    found = dense_pairs(gram, wanted, tolerance, BY_CONTRACT)
+    return sharpened_squares(gram, Pairs(*found[:2]), rtol)
 
 
 def _solved_without_constants(gram: Array, wanted: int, varying: int, rtol: float) -> Pairs:
@@ -104,7 +104,7 @@ def _solved_without_constants(gram: Array, wanted: int, varying: int, rtol: floa
     if wanted <= varying:
         return _solved(gram, wanted, rtol)
     order = np.argsort(gram.diagonal() == 0, kind="stable")
-    found = direct_pairs(gram[order[:varying]][:, order[:varying]], varying)
+    found = _solved(gram[order[:varying]][:, order[:varying]], varying, rtol)
     values, vectors = np.zeros(wanted), np.zeros((wanted, len(gram)))
     values[:varying], vectors[:varying, order[:varying]] = found.values, found.vectors
     vectors[np.arange(varying, wanted), order[varying:wanted]] = 1

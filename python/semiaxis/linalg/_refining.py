@@ -14,10 +14,10 @@ from ._passes import condensed_images
 from ._planner import Refining
 from ._products import times
 from ._request import Request
-from ._resolving import SOLVER_ROUNDING, errors_along
+from ._resolving import errors_along
 from ._split import Split
 from ._standardize import Standardized
-from ._symmetric import direct_pairs, square_root
+from ._symmetric import SOLVER_ROUNDING, direct_pairs, square_root
 from ._tolerance import Tolerance
 from ._unsquared import unsquared
 

@@ -4,13 +4,11 @@ import math
 
 import numpy as np
 
-from .._precision import DOUBLE, Array
+from .._precision import Array
 from ._iteration import Pairs
 from ._request import REMAINDER_MARGIN
+from ._symmetric import SOLVER_ROUNDING
 from ._tolerance import Tolerance
-
-# The eigen-solver's error in an eigenvalue, over the Frobenius norm.
-SOLVER_ROUNDING = 6 * DOUBLE.eps
 
 # Shares of the total. In float32, a value below the first is taken for rounding error, unless it
 # is refined. That is worth doing only if a column is below the second.

@@ -21,7 +21,7 @@ from ._eigh import EighResult
 from ._iteration import Iteration, NotFinite, Pairs
 from ._matrix_free import operator_eigenpairs
 from ._planner import Problem
-from ._symmetric import dense_pairs
+from ._symmetric import dense_pairs, sharpened
 from ._tolerance import Tolerance
 
 # The share of the promised accuracy that may go to rounding between the two triangles.
@@ -70,7 +70,11 @@ def _stored_pairs(A: Stored, k: int, stopping: Stopping) -> Pairs:
         problem = Problem(A.shape[0], 0, tolerance.rtol, entries=len(A.values))
         return Iteration(Square(A, True), problem, tolerance, stopping).largest(k)
     single = precision.single and SINGLE_NORMS[0] < size < SINGLE_NORMS[1]
-    return dense_pairs(A, k, tolerance, stopping, single)
+    pairs = dense_pairs(A, k, tolerance, stopping, single)
+    if precision.single:  # The direct solver works in float64.
+        return pairs
+    norm = max(abs(float(pairs.values[0])), size * len(A) ** 0.5)
+    return sharpened(A, pairs, tolerance.rtol, norm)
 
 
 def top_eigh(
