@@ -200,3 +200,12 @@ def test_each_float32_matrix_of_a_stack_has_its_own_cut_off():
     found = pinv(np.array([small_unit, repeated], "f4"))
     assert_allclose(found[0] @ small_unit @ np.diag([1, 1e7]) * [[1], [1e-7]], np.eye(2), atol=1e-5)
     assert_allclose(found[1], np.linalg.pinv(repeated, 1e-10), atol=1e-5)
+
+
+def test_float32_pinv_of_a_covariance_matrix_in_mixed_units():
+    units = np.logspace(0, -5, 8)
+    regular, singular = (np.cov(gaussian(rows, 8).T) for rows in (100, 5))
+    found = pinv((regular * units * units[:, None]).astype("f4"))
+    assert_allclose(found * units * units[:, None], np.linalg.inv(regular), atol=1e-5)
+    found = pinv((singular * units * units[:, None]).astype("f4"))
+    assert np.linalg.matrix_rank(found.astype(float), rtol=1e-7) <= 4

@@ -1,7 +1,7 @@
 """The pseudo-inverse and the polar decomposition."""
 
-import functools
 import math
+from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -63,27 +63,43 @@ def _adjoint(A: Array) -> Array:
     return (A.conj() if A.dtype.kind == "c" else A).swapaxes(-1, -2)
 
 
-def _single_cutoffs(tall: Array) -> Array:
-    """A column rounds by its own size, so only those that depend on others set the noise."""
-    magnitudes = abs(tall)
-    lengths = np.sqrt(np.einsum("...ij,...ij->...j", magnitudes, magnitudes, dtype=np.float64))
-    if not np.isfinite(lengths).all():
-        return np.asarray(SINGLE.floor)
-    sizes = lengths / lengths.max(axis=-1, keepdims=True, initial=math.ulp(0))
+def _share_of_dependent(balanced: Callable[[], Array], sizes: Array) -> Array | float:
+    """The size of the largest column that depends on others, over that of the largest of all."""
+    sizes = sizes / sizes.max(axis=-1, keepdims=True, initial=math.ulp(0))
     if not ((sizes > 0) & (sizes < EVEN_UNITS)).any():
-        return np.asarray(SINGLE.floor)
-    units = tall / np.where(lengths > 0, lengths, 1)[..., None, :]
-    squares, vectors = eigh(_adjoint(units) @ units)
+        return 1.0
+    columns = balanced()
+    squares, vectors = eigh(_adjoint(columns) @ columns)
     is_null = squares <= SINGLE.floor**2 * squares[..., -1:]
     shares = np.sqrt(np.einsum("...jk,...k->...j", abs(vectors) ** 2, is_null))
-    return np.asarray(np.maximum(SINGLE.floor * (sizes * shares).max(axis=-1), DOUBLE.floor))
+    return np.asarray((sizes * shares).max(axis=-1))
 
 
-def _default_cutoffs(A: Array, precision: Precision) -> Array | float:
-    if not precision.single or not A.size:
-        return precision.floor
-    sides = [side for side in (A, A.swapaxes(-1, -2)) if side.shape[-2] >= side.shape[-1]]
-    return functools.reduce(np.minimum, map(_single_cutoffs, sides))
+def _with_even_columns(A: Array) -> Array | float:
+    magnitudes = abs(A)
+    lengths = np.sqrt(np.einsum("...ij,...ij->...j", magnitudes, magnitudes, dtype=np.float64))
+    return _share_of_dependent(lambda: A / np.where(lengths, lengths, 1)[..., None, :], lengths)
+
+
+def _with_even_diagonal(A: Array) -> Array | float:
+    """A covariance matrix has its units on both sides."""
+    sizes = abs(A.diagonal(0, -2, -1)).astype(np.float64)
+    roots = np.sqrt(np.where(sizes, sizes, 1))
+    balanced = A / roots[..., None] / roots[..., None, :]
+    is_bounded = abs(balanced).max(axis=(-2, -1)) < 2
+    return np.where(is_bounded, _share_of_dependent(lambda: balanced, sizes), 1)
+
+
+def _single_cutoffs(A: Array) -> Array | float:
+    """An entry rounds by its own size, so only columns that depend on others set the noise."""
+    if not A.size or not np.isfinite(A).all():
+        return SINGLE.floor
+    rows, cols = A.shape[-2:]
+    share = _with_even_columns(A if rows >= cols else A.swapaxes(-1, -2))
+    if rows == cols:
+        share = np.minimum(share, _with_even_columns(A.swapaxes(-1, -2)))
+        share = np.minimum(share, _with_even_diagonal(A))
+    return np.maximum(SINGLE.floor * share, DOUBLE.floor)
 
 
 def _lapack_inverse(A: Array, cutoff: Array | float) -> Array:
@@ -139,7 +155,9 @@ def pinv(
     if matrix.ndim > 2 and _is_turned(matrix):
         require_finite(matrix, "A")
         return np.stack([pinv(part, given) for part in matrix])
-    cutoff = _default_cutoffs(matrix, precision) if given is None else as_real(given, "the cut-off")
+    cutoff: Array | float = DOUBLE.floor if given is None else as_real(given, "the cut-off")
+    if given is None and precision.single:
+        cutoff = _single_cutoffs(matrix)
     if not _is_turned(matrix) or cutoff < LEAST_CUTOFF:
         return _rounded(_lapack_inverse(matrix, cutoff), precision)
     if matrix.shape[0] >= matrix.shape[1]:
