@@ -209,7 +209,7 @@ def test_a_table_of_loadings_has_its_vectors_in_columns(count):
     unnamed = PCA(count).fit(frame.to_numpy()).loadings("direction")
     for basis in table, table.to_pandas(), unnamed:
         assert_allclose(coordinates(frame, basis), expected, atol=1e-9)
-    assert_allclose(coordinates(frame.to_numpy(), table), expected, atol=1e-9)
     for basis in table, table.to_pandas():
+        assert_allclose(coordinates(frame.to_numpy(), basis), expected, atol=1e-9)
         with pytest.raises(ValueError, match="same order"):
             project(frame[[*"zyx"]], basis)

@@ -317,3 +317,12 @@ def test_a_start_that_could_be_a_position_or_a_label_is_refused():
     with pytest.raises(ValueError, match="which is at position 0"):
         evolve(frame, 1, 1)
     assert_allclose(evolve(frame, frame.columns == 1, 1), WEATHER[0])
+
+
+def test_a_labelled_start_is_matched_with_the_index_or_the_positions():
+    by_index, counts = pd.DataFrame(WEATHER, ["sun", "rain"]), pd.Series([1, 1, 0]).value_counts()
+    assert_allclose(evolve(by_index, pd.Series({"sun": 0, "rain": 1}), 1), WEATHER[1])
+    assert_allclose(evolve(WEATHER, counts.sort_index(), 1), [1.9, 1.1])
+    for chain, start in (by_index, pd.Series({"rain": 1, "sun": 0})), (WEATHER, counts):
+        with pytest.raises(ValueError, match="same order"):
+            evolve(chain, start, 1)

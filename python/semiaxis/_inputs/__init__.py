@@ -17,12 +17,15 @@ from .matrices import (
 from .missing import empty_column_error, missing_entries
 from .names import (
     NamedColumns,
+    are_positions,
     column_names,
     feature_labels,
     plain_label,
     require_matching,
     require_same_labels,
     require_same_names,
+    require_same_rows,
+    row_labels,
 )
 from .operators import LinearMap, is_operator
 from .overlap import overlapped
@@ -46,6 +49,7 @@ __all__ = [
     "Stored",
     "Work",
     "are_counts",
+    "are_positions",
     "as_array",
     "as_choice",
     "as_data",
@@ -80,6 +84,8 @@ __all__ = [
     "require_matching",
     "require_same_labels",
     "require_same_names",
+    "require_same_rows",
+    "row_labels",
     "values_of",
     "weights_of_block",
 ]

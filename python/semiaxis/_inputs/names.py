@@ -69,7 +69,13 @@ def feature_labels(data: Any) -> Array | None:
     return np.array([*map(plain_label, labels_of(data) if is_frame(data) else data.index)], object)
 
 
-def _are_positions(labels: Array) -> bool:
+def row_labels(data: Any) -> Array | None:
+    """The same of the rows of a pandas frame."""
+    has_index = hasattr(type(data), "iloc") and data.ndim == 2
+    return np.array([*map(plain_label, data.index)], object) if has_index else None
+
+
+def are_positions(labels: Array) -> bool:
     """As pandas and `loadings` supply them where there are none."""
     return all(label.removeprefix("x") == str(place) for place, label in enumerate(labels))
 
@@ -80,7 +86,7 @@ def require_matching(
     """Of two `feature_labels`. Mere positions say nothing, unless the other has them shuffled."""
     if first is None or second is None:
         return
-    if set(first) == set(second) or not (_are_positions(first) or _are_positions(second)):
+    if set(first) == set(second) or not (are_positions(first) or are_positions(second)):
         require_same_names(first, second, whose)
 
 
@@ -89,7 +95,19 @@ def require_same_labels(*labelled: Any) -> Array | None:
     found = [names for names in map(feature_labels, labelled) if names is not None]
     for first, second in itertools.combinations(found, 2):
         require_matching(first, second)
-    return min(found, key=_are_positions) if found else None
+    return min(found, key=are_positions) if found else None
+
+
+def require_same_rows(X: Any, values: Any, name: str) -> None:
+    """pandas would pair them by label, and NumPy by position."""
+    if not (hasattr(type(X), "iloc") and hasattr(type(values), "iloc")):
+        return
+    own, given = X.index, values.index
+    if len(own) == len(given) and not own.equals(given) and set(own) == set(given):
+        raise ValueError(
+            f"{name} has the index of X in another order; pass {name}.loc[X.index] to pair them "
+            f"by label, or {name}.to_numpy() to pair them by position"
+        )
 
 
 class NamedColumns:

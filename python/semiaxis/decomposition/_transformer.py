@@ -28,7 +28,9 @@ from .._inputs import (
     column_names,
     dask_collection,
     feature_count,
+    feature_labels,
     is_batches,
+    require_same_names,
 )
 from .._precision import DOUBLE, Array, precision_of
 from ..linalg._iteration import count_for_share
@@ -256,6 +258,10 @@ class Transformer(Estimator):
                 f"X must have a column for each of the {self._score_columns()[0]} {each}; "
                 f"got shape {shape}"
             )
+        if (given := feature_labels(X)) is not None:
+            own = self.get_feature_names_out()
+            if set(given) == set(own):
+                require_same_names(own, given, "of the scores")
         if isinstance(scores, np.ndarray) and scores.ndim == 1:
             return self._backward(scores[None])[0]
         return self._apply("_backward", scores, X, self._fitted_components().shape[1:])

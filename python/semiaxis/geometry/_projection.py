@@ -1,6 +1,7 @@
 """Orthogonal projection on the span of any vectors."""
 
 import math
+import re
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from .._inputs import (
     plain_label,
     require_finite,
     require_matching,
+    row_labels,
 )
 from .._precision import Array, precision_of
 from .._table import Table
@@ -29,19 +31,16 @@ from ._points import as_points
 INDEPENDENT_LENGTH = 1e-3
 
 
-def _labels_down(basis: Any) -> Array | None:
-    if isinstance(basis, Table):
-        return np.array([*map(plain_label, basis.index)], object)
-    return feature_labels(basis.T) if hasattr(type(basis), "iloc") else None
-
-
 def _is_in_columns(basis: Any, shape: tuple[int, ...], features: int, X: MatrixLike) -> bool:
     """Of a square one, the labels tell. A table of loadings has a row for each feature."""
-    names, across = feature_labels(X), feature_labels(basis)
-    down = _labels_down(basis) if shape[0] == features else None
-    in_columns = shape[1] != features or (isinstance(basis, Table) and shape[0] == features)
-    if names is not None and across is not None and down is not None:
-        in_columns |= set(down) == set(names) != set(across)
+    names, across, down = feature_labels(X), feature_labels(basis), row_labels(basis)
+    in_columns = shape[1] != features
+    if isinstance(basis, Table) and shape[0] == features:
+        in_columns, down = True, np.array([*map(plain_label, basis.index)], object)
+    elif across is not None and down is not None and shape[0] == features:
+        given = set(() if names is None else names)
+        are_components = all(re.fullmatch(r"PC\d+", label) for label in across)
+        in_columns |= given != set(across) and (given == set(down) or are_components)
     require_matching(down if in_columns else across, names)
     return in_columns
 

@@ -10,7 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._inputs import MatrixLike, as_real, dense, require_finite
+from .._inputs import (
+    MatrixLike,
+    as_real,
+    dense,
+    feature_labels,
+    require_finite,
+    require_matching,
+    require_same_labels,
+)
 from .._precision import Array, precision_of
 from ..linalg import eigh
 from ..linalg._products import orthonormal_basis, times
@@ -118,7 +126,7 @@ class Quadric:
     def __init__(
         self, A: ArrayLike, b: ArrayLike | None = None, c: float = 0.0, *, tol: float | None = None
     ) -> None:
-        given = as_square(A, "A")
+        given, self._names = as_square(A, "A"), require_same_labels(A, b)
         vector = np.zeros(len(given), given.dtype) if b is None else as_vector(b, "b", len(given))
         eps = max(precision_of(part).eps for part in (given, vector, as_vector(c, "c", 1)))
         self._dtype = precision_of(given).dtype
@@ -192,6 +200,7 @@ class Quadric:
 
     def __call__(self, X: MatrixLike) -> Any:
         """``x'Ax + 2b'x + c`` for each row, or for one point."""
+        require_matching(self._names, feature_labels(X), "of the quadric")
         given, is_one = as_points(X)
         points = dense(given)
         require_features(points, len(self.A))

@@ -10,13 +10,15 @@ from .._inputs import (
     Data,
     MatrixLike,
     Source,
+    are_positions,
     as_data,
     as_real,
     as_weights,
-    column_names,
     feature_count,
+    feature_labels,
     has_weight,
-    require_same_names,
+    require_matching,
+    require_same_rows,
     values_of,
 )
 from .._precision import DOUBLE, SINGLE, Array, Precision, precision_of
@@ -68,6 +70,7 @@ def covariance(X: MatrixLike, *, ddof: float = 1, weights: ArrayLike | None = No
     """
     data, ddof = as_data(X), as_real(ddof, "ddof")
     precision = precision_of(data)
+    require_same_rows(X, weights, "weights")
     scatter = require_rows(_scatter_of(data, weights, precision.single))
     return _covariance_of(scatter, ddof, precision, out=scatter.products)
 
@@ -86,6 +89,7 @@ def correlation(X: MatrixLike, *, weights: ArrayLike | None = None) -> Array:
     """
     data = as_data(X, least_rows=2)
     precision = precision_of(data)
+    require_same_rows(X, weights, "weights")
     scatter = require_rows(_scatter_of(data, weights, precision.single))
     scatter.divisor(ddof=1)  # One sample has no correlation.
     lengths = np.sqrt(scatter.squares)
@@ -141,8 +145,9 @@ class Moments:
 
     def update(self, X: MatrixLike, weights: ArrayLike | None = None) -> Self:
         """Add a batch of any number of rows."""
-        data, names = as_data(X, least_rows=0), column_names(X)
+        data, names = as_data(X, least_rows=0), feature_labels(X)
         self._require_columns(feature_count(data), names)
+        require_same_rows(X, weights, "weights")
         scatter = _scatter_of(data, weights, single=False)
         return self._add(scatter, precision_of(data).single, names)
 
@@ -159,8 +164,7 @@ class Moments:
         return SINGLE if self._single else DOUBLE
 
     def _require_columns(self, features: int, names: Array | None) -> None:
-        if self._names is not None and names is not None:
-            require_same_names(self._names, names)
+        require_matching(self._names, names, "of the earlier batches")
         if self._scatter is not None and features != len(self._scatter.mean):
             raise ValueError(
                 f"the new rows have {features} features, "
@@ -171,5 +175,6 @@ class Moments:
         if scatter is not None:
             total = scatter if self._scatter is None else combine(self._scatter, scatter)
             self._scatter, self._single = total, self._single and single
-            self._names = self._names if names is None else names
+            if names is not None and (self._names is None or are_positions(self._names)):
+                self._names = names
         return self

@@ -6,7 +6,18 @@ from typing import Any, Literal
 import numpy as np
 
 from .._backend import Sparse, kernels
-from .._inputs import MatrixLike, Stored, as_choice, as_matrix, non_finite_error, plain_label
+from .._inputs import (
+    MatrixLike,
+    Stored,
+    are_positions,
+    as_choice,
+    as_matrix,
+    feature_labels,
+    non_finite_error,
+    plain_label,
+    require_matching,
+    row_labels,
+)
 from .._precision import Array, precision_of
 
 type Sums = Literal["rows", "columns"] | None
@@ -67,6 +78,19 @@ def _require_same_states(frame: Any, name: str) -> None:
             f"{min(set(rows) ^ set(columns))!r} is on one side only. Give both sides all "
             f"the states, as {name}.reindex(index=states, columns=states, fill_value=0) does"
         )
+
+
+def state_labels(matrix: Any, vector: Any) -> Array | None:
+    """Those of either side of a frame. A labelled ``vector`` must have them, in their order."""
+    given = feature_labels(vector)
+    sides = [side for side in (feature_labels(matrix), row_labels(matrix)) if side is not None]
+    if given is None:
+        return min(sides, key=are_positions, default=None)
+    # From value_counts(), the vector may have positions for labels, out of order.
+    sides = sides or [np.array([*map(str, range(len(given)))], object)]
+    labels = min(sides, key=lambda side: (set(side) != set(given), are_positions(side)))
+    require_matching(labels, given, "of the states")
+    return labels
 
 
 def as_links(data: Any, name: str) -> Stored:

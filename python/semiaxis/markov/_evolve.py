@@ -16,11 +16,10 @@ from .._inputs import (
     as_integer,
     dense,
     require_finite,
-    require_same_labels,
 )
 from .._precision import Array, precision_of
 from ..linalg._products import times
-from ._chain import Sums, as_chain, entry_count, row_sums
+from ._chain import Sums, as_chain, entry_count, row_sums, state_labels
 
 LARGEST_SQUARED = 10_000
 MOST_STEPS = 10**8
@@ -91,7 +90,7 @@ def evolve(
     array([0.86, 0.14])
     """
     chain, left = as_chain(P, sums), as_integer(steps, "steps", 0)
-    masses = _as_state(state, chain.shape[0], require_same_labels(P, state))
+    masses = _as_state(state, chain.shape[0], state_labels(P, state))
     precision = precision_of(chain)
     if history := as_flag(history, "history"):
         require_result_memory(left + 1, masses.size, 8)

@@ -15,10 +15,9 @@ from .._inputs import (
     as_stopping,
     as_weights,
     dense,
-    require_same_labels,
 )
 from .._precision import Array, precision_of
-from ._chain import as_links, entry_count, entry_error, least_entry, row_sums
+from ._chain import as_links, entry_count, entry_error, least_entry, row_sums, state_labels
 from ._dense import dense_distribution
 
 TOLERANCE = 1e-11
@@ -80,7 +79,7 @@ def pagerank(
         raise ParameterError(
             f"damping must be below 1; got {damping}. With no jumps, use stationary_distribution"
         )
-    require_same_labels(links, personalization)
+    state_labels(links, personalization)
     size, stopping = matrix.shape[0], as_stopping(tol, max_iter)
     walk = _walk(matrix, chance, targets := _targets(personalization, size))
     goal = max((stopping.tol or TOLERANCE) * (1 - chance), LEAST_RESIDUAL)

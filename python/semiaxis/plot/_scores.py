@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from .._errors import ParameterError
-from .._inputs import MatrixLike, as_integer
+from .._inputs import MatrixLike, as_integer, require_same_rows
 from .._precision import Array
 from .._quantiles import as_confidence
 from .._text import one_line
@@ -49,6 +49,8 @@ class _Plane:
         level = None if confidence is None else as_confidence(confidence)
         points = plain_scores(model, X, self.chosen)
         rows, titles = len(points), [component_title(model, index) for index in self.chosen]
+        require_same_rows(X, groups, "groups")
+        require_same_rows(X, labels, "labels")
         values = None if groups is None else as_row_values(groups, "groups", rows)
         self._labels = None if labels is None else as_row_values(labels, "labels", rows)
         if len(self.chosen) == 1:
