@@ -106,6 +106,9 @@ def test_numbers_that_only_identify_are_labels(tmp_path, name, column, kind):
         ("gene,ctl,ctl,trt,trt\nal,1.5,2.5,3.5,4.7\nbo,,,,", "ctl ctl.1 trt trt.1", 2),
         ("name,pre,post,pre,post\n,3,3,4,4", "pre post pre.1 post.1", 1),
         ("Exported,2024-01-05,,,\nname,a,b,c,d\nal,,,,", "a b c d", 1),
+        ("name,a,,c,d\n,1,2,2,1", "a V3 c d", 1),
+        ("name,a,b,c,d\nal,1,5,20,70\nbo,,,,", "a b c d", 2),
+        ("Table 1,,,,\nRegion,2019,2020,2021,2022\nNorth,,,,", "2019 2020 2021 2022", 1),
         ("site,level_1,level_2,level_3,depth", "level_1 level_2 level_3 depth", 0),
     ],
 )
@@ -131,10 +134,12 @@ def test_a_name_may_stand_in_the_upper_row_alone(tmp_path):
     assert result["labels"] == ["Respondent ID"]
 
 
-def test_a_header_or_a_sample_that_is_two_rows_high_counts_once(tmp_path):
+@pytest.mark.parametrize("remark", ["", "checked"])
+def test_a_header_or_a_sample_that_is_two_rows_high_counts_once(tmp_path, remark):
     with xlsxwriter.Workbook(path := tmp_path / "tall.xlsx") as book:
         sheet = book.add_worksheet()
         for i, row in enumerate([["name", *FRAME], *FRAME.itertuples()]):
             for j, cell in enumerate(row):
                 sheet.merge_range(2 * i, j, 2 * i + 1, j, cell)
+            sheet.write_column(2 * i, 4, [remark, remark * (i > 0)])
     assert_fits(fitted(path), VALUES)

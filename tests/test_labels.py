@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 import semiaxis as sx
 from matrices import three_columns
-from semiaxis.geometry import Quadric
+from semiaxis.geometry import Quadric, project
 
 FRAME = pd.DataFrame(three_columns(), columns=[*"abc"])
 SHUFFLED = FRAME.sample(frac=1, random_state=0)
@@ -57,3 +57,13 @@ def test_quadrics():
     for call in lambda: quadric(FRAME[[*"cba"]]), lambda: Quadric(FRAME.cov(), FRAME.mean()[::-1]):
         with pytest.raises(ValueError, match="same order"):
             call()
+
+
+def test_default_labels_do_not_turn_a_square_basis():
+    basis = pd.DataFrame([[1.0, 0, 0], [0, 1, 0], [1, 1, 0]], columns=[*"xyz"])
+    assert_allclose(project(pd.DataFrame([[1.0, 2, 3]]), basis), [[1, 2, 0]], atol=1e-14)
+
+
+def test_weights_of_a_dask_frame_go_by_position():
+    lazy, weights = pytest.importorskip("dask.dataframe").from_pandas(FRAME, 2), FRAME["a"].abs()
+    assert_allclose(sx.covariance(lazy, weights=weights), sx.covariance(FRAME, weights=weights))

@@ -209,3 +209,9 @@ def test_float32_pinv_of_a_covariance_matrix_in_mixed_units():
     assert_allclose(found * units * units[:, None], np.linalg.inv(regular), atol=1e-5)
     found = pinv((singular * units * units[:, None]).astype("f4"))
     assert np.linalg.matrix_rank(found.astype(float), rtol=1e-7) <= 4
+
+
+def test_float32_pinv_drops_the_rounding_of_a_mean_that_was_removed():
+    celsius = gaussian(200, 1) + 20
+    A = np.hstack([gaussian(200, 1, seed=1) * 1000, celsius, celsius + 273.15]).astype("f4")
+    assert_allclose(pinv(A - A.mean(axis=0)) @ (celsius - 20), [[0], [0.5], [0.5]], atol=1e-3)

@@ -100,10 +100,10 @@ def require_same_labels(*labelled: Any) -> Array | None:
 
 def require_same_rows(X: Any, values: Any, name: str) -> None:
     """pandas would pair them by label, and NumPy by position."""
-    if not (hasattr(type(X), "iloc") and hasattr(type(values), "iloc")):
+    own, given = (x.index if hasattr(type(x), "iat") else None for x in (X, values))
+    if own is None or given is None or len(own) != len(given) or own.equals(given):
         return
-    own, given = X.index, values.index
-    if len(own) == len(given) and not own.equals(given) and set(own) == set(given):
+    if given[:1].isin(own).all() and own.isin(given).all():  # The first test is quick.
         raise ValueError(
             f"{name} has the index of X in another order; pass {name}.loc[X.index] to pair them "
             f"by label, or {name}.to_numpy() to pair them by position"

@@ -12,6 +12,7 @@ from .._inputs import (
     MatrixLike,
     NamedColumns,
     Stored,
+    are_positions,
     dense,
     feature_labels,
     plain_label,
@@ -40,7 +41,8 @@ def _is_in_columns(basis: Any, shape: tuple[int, ...], features: int, X: MatrixL
     elif across is not None and down is not None and shape[0] == features:
         given = set(() if names is None else names)
         are_components = all(re.fullmatch(r"PC\d+", label) for label in across)
-        in_columns |= given != set(across) and (given == set(down) or are_components)
+        are_features = given == set(down) and not are_positions(down)
+        in_columns |= given != set(across) and (are_features or are_components)
     require_matching(down if in_columns else across, names)
     return in_columns
 

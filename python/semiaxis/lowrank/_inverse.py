@@ -21,6 +21,9 @@ LEAST_CUTOFF = DOUBLE.eps / 4
 # With no column shorter than this share of the longest, one cut-off serves all directions.
 EVEN_UNITS = 0.01
 
+# Of a float32 column that once had a mean hundreds of times its spread.
+CENTRED_NOISE = 1e-4
+
 # With the largest singular value between these, the others and their inverses are in range.
 SAFE_VALUES = (1e-200, 1e200)
 
@@ -63,22 +66,23 @@ def _adjoint(A: Array) -> Array:
     return (A.conj() if A.dtype.kind == "c" else A).swapaxes(-1, -2)
 
 
-def _share_of_dependent(balanced: Callable[[], Array], sizes: Array) -> Array | float:
-    """The size of the largest column that depends on others, over that of the largest of all."""
+def _noise_of_dependent(balanced: Callable[[], Array], sizes: Array, noise: float) -> Array | float:
+    """That share of the largest column that depends on others, over the largest of all."""
     sizes = sizes / sizes.max(axis=-1, keepdims=True, initial=math.ulp(0))
     if not ((sizes > 0) & (sizes < EVEN_UNITS)).any():
-        return 1.0
+        return noise
     columns = balanced()
     squares, vectors = eigh(_adjoint(columns) @ columns)
-    is_null = squares <= SINGLE.floor**2 * squares[..., -1:]
+    is_null = squares <= noise**2 * squares[..., -1:]
     shares = np.sqrt(np.einsum("...jk,...k->...j", abs(vectors) ** 2, is_null))
-    return np.asarray((sizes * shares).max(axis=-1))
+    return np.asarray(noise * (sizes * shares).max(axis=-1))
 
 
 def _with_even_columns(A: Array) -> Array | float:
     magnitudes = abs(A)
     lengths = np.sqrt(np.einsum("...ij,...ij->...j", magnitudes, magnitudes, dtype=np.float64))
-    return _share_of_dependent(lambda: A / np.where(lengths, lengths, 1)[..., None, :], lengths)
+    divisors = np.where(lengths, lengths, 1)[..., None, :]
+    return _noise_of_dependent(lambda: A / divisors, lengths, CENTRED_NOISE)
 
 
 def _with_even_diagonal(A: Array) -> Array | float:
@@ -87,7 +91,7 @@ def _with_even_diagonal(A: Array) -> Array | float:
     roots = np.sqrt(np.where(sizes, sizes, 1))
     balanced = A / roots[..., None] / roots[..., None, :]
     is_bounded = abs(balanced).max(axis=(-2, -1)) < 2
-    return np.where(is_bounded, _share_of_dependent(lambda: balanced, sizes), 1)
+    return np.where(is_bounded, _noise_of_dependent(lambda: balanced, sizes, SINGLE.floor), 1)
 
 
 def _single_cutoffs(A: Array) -> Array | float:
@@ -95,11 +99,11 @@ def _single_cutoffs(A: Array) -> Array | float:
     if not A.size or not np.isfinite(A).all():
         return SINGLE.floor
     rows, cols = A.shape[-2:]
-    share = _with_even_columns(A if rows >= cols else A.swapaxes(-1, -2))
+    noise = _with_even_columns(A if rows >= cols else A.swapaxes(-1, -2))
     if rows == cols:
-        share = np.minimum(share, _with_even_columns(A.swapaxes(-1, -2)))
-        share = np.minimum(share, _with_even_diagonal(A))
-    return np.maximum(SINGLE.floor * share, DOUBLE.floor)
+        noise = np.minimum(noise, _with_even_columns(A.swapaxes(-1, -2)))
+        noise = np.minimum(noise, _with_even_diagonal(A))
+    return np.clip(noise, DOUBLE.floor, SINGLE.floor)
 
 
 def _lapack_inverse(A: Array, cutoff: Array | float) -> Array:

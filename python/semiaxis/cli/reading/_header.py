@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ._levels import are_groups, joined, names_only_labels
+from ._levels import are_groups, are_wide_groups, joined, names_only_labels
 from ._numbers import Cell, as_text, is_blank
 from ._numeric_header import are_names, are_years, stepping
 from ._shape import Shape, approximate
@@ -45,21 +45,18 @@ class Top(Shape):
 
     def is_lower_level(self, index: int) -> bool:
         """For a row of numbers, such as the days under each measure of a pivot table."""
+        if not are_wide_groups(next(self._above(index), []), {*self.numeric}):
+            return False
         cells = self.texts(index)
-        given = [cells[j] for j in self.numeric if self.kind(cells[j]) == "number"]
-        values = np.array([*map(approximate, given)])
-        is_whole, (is_ordered, is_even) = (values.round() == values).all(), stepping(values)
-        if self.has_label_names_under(index):
-            return self._is_joined(index) or is_whole or is_even
+        values = np.array([approximate(cells[j]) for j in self.numeric if cells[j]])
         if not self._is_joined(index):
-            is_doubtful = (
-                index > 0 and is_whole and is_ordered and self._has_only_labels_under(index)
-            )
-        elif not cells[0] and not any(is_blank(row[0]) for row in self.later(index)):
+            is_ordered, is_even = stepping(values)
+            is_scale = is_even or (is_ordered and bool((values.round() == values).all()))
+            return is_scale and self.has_label_names_under(index)
+        is_corner_blank = not cells[0] and not any(is_blank(x[0]) for x in self.later(index))
+        if is_corner_blank or self.has_label_names_under(index):
             return True
-        else:
-            is_doubtful = 2 * len(set(given)) <= len(given) + 1
-        if is_doubtful:
+        if 2 * len({cells[j] for j in self.numeric}) <= len(self.numeric) + 1:
             raise self._second_header_doubt(index)
         return False
 

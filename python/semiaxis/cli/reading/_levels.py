@@ -15,10 +15,21 @@ def _spread(names: Sequence[str]) -> list[str]:
     return [last := name or last for name in names]
 
 
+def _runs(names: Sequence[str], numeric: Collection[int]) -> list[int]:
+    """How many columns each name spans. A title, in the corner, spans none."""
+    spread = _spread(names) if any(names[1:]) else []
+    over_numbers = (name for j, name in enumerate(spread) if name and j in numeric)
+    return [len([*run]) for _, run in itertools.groupby(over_numbers)]
+
+
 def are_groups(names: Sequence[str], numeric: Collection[int]) -> bool:
-    """Each spans neighbouring columns. Unlike a title, they are not all in the corner."""
-    spread = [name for j, name in enumerate(_spread(names)) if name and j in numeric]
-    return any(names[1:]) and any(left == right for left, right in itertools.pairwise(spread))
+    return max(_runs(names, numeric), default=0) > 1
+
+
+def are_wide_groups(names: Sequence[str], numeric: Collection[int]) -> bool:
+    """Of two columns on average, which one blank or repeated name does not give."""
+    runs = _runs(names, numeric)
+    return 0 < 2 * len(runs) <= sum(runs)
 
 
 def joined(names: list[str], above: Iterable[Sequence[str]], numeric: Collection[int]) -> list[str]:

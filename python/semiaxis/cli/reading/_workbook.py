@@ -66,7 +66,8 @@ class Workbook(Sheet):
         above: list[Cell] = []
         for rows in _rows(self._sheet):
             for number, cells in rows if self._merged else ():
-                if number >= self.layout.first_row and not all(map(is_blank, cells)):
+                is_sample = not all(is_blank(cells[j]) for j in self.columns.variables)
+                if is_sample and number >= self.layout.first_row:
                     for j in self._merged.get(number, ()):
                         cells[j : j + 1] = above[j : j + 1] or cells[j : j + 1]
                     above = cells
