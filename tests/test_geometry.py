@@ -213,3 +213,10 @@ def test_a_table_of_loadings_has_its_vectors_in_columns(count):
         assert_allclose(coordinates(frame.to_numpy(), basis), expected, atol=1e-9)
         with pytest.raises(ValueError, match="same order"):
             project(frame[[*"zyx"]], basis)
+
+
+@pytest.mark.two_backends
+@pytest.mark.parametrize("entry", [1, 0.3])
+def test_equal_entries_give_no_spurious_axis(entry):
+    ellipsoid = Ellipsoid.from_covariance(np.zeros(500), np.full((500, 500), entry))
+    assert np.count_nonzero(ellipsoid.semi_axes) == 1

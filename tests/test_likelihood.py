@@ -175,3 +175,10 @@ def test_an_edit_to_an_impossible_spread_is_named(name, value):
     setattr(pca, name, getattr(pca, name) * value)
     with pytest.raises(ValueError, match=f"{name} must be finite and not negative"):
         pca.score_samples(X)
+
+
+@pytest.mark.parametrize("features", [10, 100])
+@pytest.mark.parametrize("strong", [1, 3])
+def test_a_long_run_of_ties_is_noise(features, strong):
+    axes = np.diag(np.where(np.arange(features) < strong, 9.0, 1))
+    assert sx.PCA("mle").fit(np.vstack([axes, -axes] * 10)).n_components_ == strong

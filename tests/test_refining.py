@@ -202,8 +202,7 @@ def test_the_roundings_of_equal_entries_do_not_add_up(size):
         assert_svd_contract(*sx.truncated_svd(A, size)[1:], A, truth)
 
 
-def test_top_eigh_of_equal_entries():
-    for sign in 1, -1:
-        A = np.full((1200, 1200), sign * 1.0)
-        truth = np.append(sign * 1200.0, np.zeros(1199))
-        assert_top_pairs(A, sx.top_eigh(A, 1100), 1100, truth)
+@pytest.mark.parametrize("entry", [1.0, -(2.0**980), 2.0**-990])
+def test_top_eigh_of_equal_entries(entry):
+    A, truth = np.full((1200, 1200), entry), np.append(entry * 1200, np.zeros(1199))
+    assert_top_pairs(A, sx.top_eigh(A, 1100), 1100, truth)

@@ -110,8 +110,8 @@ def by_parallel_analysis(scree: Scree, precision: Precision) -> int:
 def most_likely_count(squares: Array, rank: int, samples: float, precision: Precision) -> int:
     """The count of greatest evidence under probabilistic PCA (Minka, 2000, equation 30).
 
-    ``squares`` are proportional to all the variances, of which ``rank`` are not null. Unlike in the
-    formula, a tie counts neither for nor against: the Laplace approximation has no width there.
+    ``squares`` are proportional to all the variances, of which ``rank`` are not null. The formula
+    is infinite for a tie, which is therefore given the gap that sampling would leave.
     """
     d, values = len(squares), squares / squares[0]
     counts, log_n, kept = np.arange(1, rank), math.log(samples), values[: rank - 1]
@@ -124,8 +124,8 @@ def most_likely_count(squares: Array, rank: int, samples: float, precision: Prec
 
     def log_gaps(larger: Array | float, smaller: Array | float) -> Array:
         gaps = larger - smaller
-        neutral = np.sqrt(larger * smaller / samples)
-        chosen: Array = np.where(gaps > precision.rtol * larger, gaps, neutral)
+        usual = np.sqrt(larger * smaller * d / samples)
+        chosen: Array = np.where(gaps > precision.rtol * larger, gaps, usual)
         return np.asarray(np.log(chosen))
 
     # The log determinant of the Hessian has a term for each kept value and each smaller one.

@@ -11,7 +11,7 @@ from .._precision import DOUBLE, SINGLE, Array, precision_of
 from ..decomposition import PCA
 from ..decomposition._projection import standardized
 from ..linalg._split import Split
-from ..linalg._symmetric import direct_pairs
+from ..linalg._symmetric import direct_pairs, sharpened
 from ._points import as_points, as_square, as_vector, require_features
 
 # The error of a covariance matrix that was computed, in eps times its Frobenius norm.
@@ -60,7 +60,8 @@ class Metric(NamedTuple):
         matrix = as_square(covariance, "covariance")
         precision, given = precision_of(matrix), as_vector(mean, "mean", len(matrix))
         correlations, deviations = _correlations(matrix, precision.eps)
-        values, vectors = direct_pairs(correlations, len(matrix))[:2]
+        found = direct_pairs(correlations, len(matrix))
+        values, vectors = sharpened(correlations, found, precision.rtol, found.values[0])[:2]
         if values[-1] < -math.sqrt(precision.eps) * values[0]:
             raise ValueError(
                 "covariance is not positive semidefinite: its correlation matrix has the "

@@ -1,5 +1,7 @@
 """Dense symmetric matrices: their largest eigenpairs, by Lanczos or directly, and square roots."""
 
+import math
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -44,16 +46,15 @@ def direct_values(matrix: Array) -> Array:
 def sharpened(matrix: Array, pairs: Pairs, rtol: float, norm: float, least: float = 0) -> Pairs:
     """Rayleigh quotients replace the values, from ``least`` up, that could be off by over rtol."""
     error = COHERENT_ROUNDING * len(matrix)
-    if error <= SOLVER_ROUNDING or not LEAST_SQUARE < norm < 1 / LEAST_SQUARE:
-        return pairs
-    if rtol * pairs.values[-1] >= error * norm:
+    if error <= SOLVER_ROUNDING or rtol * float(pairs.values[-1]) >= error * norm:
         return pairs
     sizes = np.abs(pairs.values)
     doubtful = (least <= sizes) & (rtol * sizes < error * norm)
     if not doubtful.any():
         return pairs
     values, vectors = pairs.values.copy(), pairs.vectors[doubtful]
-    values[doubtful] = np.einsum("ki,ik->k", vectors, times(matrix, vectors.T))
+    unit = math.ldexp(1, -math.frexp(min(norm, sys.float_info.max))[1] // 2)  # Keeps them in range.
+    values[doubtful] = np.einsum("ki,ik->k", vectors, times(matrix, vectors.T * unit)) / unit
     order = np.argsort(-values, kind="stable")
     return pairs._replace(values=values[order], vectors=pairs.vectors[order])
 
