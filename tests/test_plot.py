@@ -98,6 +98,9 @@ def test_group_names_stay_text_and_missing_ones_are_shown():
         (np.array(["2020-01-02", "2021-03-04"] * 100, "M8[ns]"), ["2020-01-02", "2021-03-04"]),
         (X[:, 0].astype(object), None),
         (pd.date_range("2020", periods=200), None),
+        (pd.date_range("2020", periods=200, tz="+02:00"), None),
+        ([None, *pd.date_range("2020", periods=199).date], None),
+        ([None, *X[1:, 0]], None),
     ],
 )
 def test_groups_are_named_in_order_or_get_a_colour_bar(groups, names):

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 
 from .._precision import Array
 from ..geometry import Ellipsoid
-from ._groups import MOST_GROUPS, Group, Groups, grouped, is_continuous
+from ._groups import MOST_GROUPS, Group, Groups, as_continuous, grouped
 from ._style import BLUE, FAINT, MORE_COLOURS, VERBATIM, add_legend
 
 MOST_MARKERS = 20_000
@@ -117,8 +117,8 @@ def draw_by_value(
     title: str | None,
     confidence: float | None,
 ) -> None:
-    if categories is None and is_continuous(values):
-        _draw_scale(ax, points, values, title)
+    if categories is None and (levels := as_continuous(values)) is not None:
+        _draw_scale(ax, points, levels, title)
         return
     known = _GROUPS_ON.setdefault(ax, {})
     if ax.get_legend() is None:  # The axes are new, or were cleared.

@@ -1,5 +1,6 @@
 """Turning a value for each row into colours."""
 
+import datetime
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -45,13 +46,24 @@ def categories_of(values: Any) -> list[str] | None:
     return [*map(_name, categories)] if isinstance(categories, Iterable) else None
 
 
-def is_continuous(values: Array) -> bool:
-    return values.dtype.kind in "fiuM" and len(np.unique(values)) > MOST_GROUPS
+def _is_missing(value: object) -> bool:
+    return value is None or type(value).__name__ in ("NAType", "NaTType") or bool(value != value)
+
+
+def as_continuous(values: Array) -> Array | None:
+    """Numbers or dates that are too many for groups. Dates keep their local time."""
+    if values.dtype == object:
+        if all(isinstance(x, int | float | np.number) or _is_missing(x) for x in values):
+            values = np.array([np.nan if _is_missing(x) else x for x in values], float)
+        elif all(isinstance(x, datetime.date) or _is_missing(x) for x in values):
+            values = np.array([None if _is_missing(x) else str(x)[:19] for x in values], "M8[s]")
+    is_many = values.dtype.kind in "fiuM" and len(np.unique(values)) > MOST_GROUPS
+    return values if is_many else None
 
 
 def _name(value: object) -> str:
     """Empty for a missing value."""
-    if value is None or type(value).__name__ in ("NAType", "NaTType") or value != value:
+    if _is_missing(value):
         return ""
     if isinstance(value, np.datetime64):
         return str(np.datetime_as_string(value, "auto"))
