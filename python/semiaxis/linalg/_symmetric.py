@@ -19,7 +19,7 @@ from ._tolerance import Tolerance
 # A sum of squares below this has lost digits to underflow, and its correlations could exceed 1.
 LEAST_SQUARE = 1e-290
 
-# The eigen-solver's error in an eigenvalue, over the Frobenius norm.
+# The eigen-solver's usual error in an eigenvalue, over the Frobenius norm.
 SOLVER_ROUNDING = 6 * DOUBLE.eps
 
 # Equal entries round alike, and the solver may then err by this share of the norm for each row.

@@ -1,7 +1,6 @@
 """The pseudo-inverse and the polar decomposition."""
 
 import math
-from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -11,18 +10,12 @@ from .. import _tuning
 from .._errors import ParameterError
 from .._inputs import as_array, as_choice, as_flag, as_real, require_finite
 from .._precision import DOUBLE, SINGLE, Array, Precision
-from ..linalg import eigh
 from ..linalg._products import orthonormal_basis, times
+from ._cutoffs import single_cutoffs
 from ._orthogonal import STAGE_SHARE, turned
 
 # Turning the columns resolves nothing smaller. LAPACK may, as in a diagonal matrix.
 LEAST_CUTOFF = DOUBLE.eps / 4
-
-# With no column shorter than this share of the longest, one cut-off serves all directions.
-EVEN_UNITS = 0.01
-
-# Of a float32 column that once had a mean hundreds of times its spread.
-CENTRED_NOISE = 1e-4
 
 # With the largest singular value between these, the others and their inverses are in range.
 SAFE_VALUES = (1e-200, 1e200)
@@ -64,46 +57,6 @@ def _rounded(result: Array, precision: Precision) -> Array:
 
 def _adjoint(A: Array) -> Array:
     return (A.conj() if A.dtype.kind == "c" else A).swapaxes(-1, -2)
-
-
-def _noise_of_dependent(balanced: Callable[[], Array], sizes: Array, noise: float) -> Array | float:
-    """That share of the largest column that depends on others, over the largest of all."""
-    sizes = sizes / sizes.max(axis=-1, keepdims=True, initial=math.ulp(0))
-    if not ((sizes > 0) & (sizes < EVEN_UNITS)).any():
-        return noise
-    columns = balanced()
-    squares, vectors = eigh(_adjoint(columns) @ columns)
-    is_null = squares <= noise**2 * squares[..., -1:]
-    shares = np.sqrt(np.einsum("...jk,...k->...j", abs(vectors) ** 2, is_null))
-    return np.asarray(noise * (sizes * shares).max(axis=-1))
-
-
-def _with_even_columns(A: Array) -> Array | float:
-    magnitudes = abs(A)
-    lengths = np.sqrt(np.einsum("...ij,...ij->...j", magnitudes, magnitudes, dtype=np.float64))
-    divisors = np.where(lengths, lengths, 1)[..., None, :]
-    return _noise_of_dependent(lambda: A / divisors, lengths, CENTRED_NOISE)
-
-
-def _with_even_diagonal(A: Array) -> Array | float:
-    """A covariance matrix has its units on both sides."""
-    sizes = abs(A.diagonal(0, -2, -1)).astype(np.float64)
-    roots = np.sqrt(np.where(sizes, sizes, 1))
-    balanced = A / roots[..., None] / roots[..., None, :]
-    is_bounded = abs(balanced).max(axis=(-2, -1)) < 2
-    return np.where(is_bounded, _noise_of_dependent(lambda: balanced, sizes, SINGLE.floor), 1)
-
-
-def _single_cutoffs(A: Array) -> Array | float:
-    """An entry rounds by its own size, so only columns that depend on others set the noise."""
-    if not A.size or not np.isfinite(A).all():
-        return SINGLE.floor
-    rows, cols = A.shape[-2:]
-    noise = _with_even_columns(A if rows >= cols else A.swapaxes(-1, -2))
-    if rows == cols:
-        noise = np.minimum(noise, _with_even_columns(A.swapaxes(-1, -2)))
-        noise = np.minimum(noise, _with_even_diagonal(A))
-    return np.clip(noise, DOUBLE.floor, SINGLE.floor)
 
 
 def _lapack_inverse(A: Array, cutoff: Array | float) -> Array:
@@ -161,7 +114,7 @@ def pinv(
         return np.stack([pinv(part, given) for part in matrix])
     cutoff: Array | float = DOUBLE.floor if given is None else as_real(given, "the cut-off")
     if given is None and precision.single:
-        cutoff = _single_cutoffs(matrix)
+        cutoff = single_cutoffs(matrix)
     if not _is_turned(matrix) or cutoff < LEAST_CUTOFF:
         return _rounded(_lapack_inverse(matrix, cutoff), precision)
     if matrix.shape[0] >= matrix.shape[1]:
