@@ -72,6 +72,7 @@ HARD = {
 @both_dtypes
 @every_method
 @pytest.mark.parametrize("name", HARD)
+@pytest.mark.lengthy
 def test_hard_matrices(backend, dtype, method, name):
     slow = method == "jacobi" and backend == "numpy"
     for n in (2, 3, 7, 21) if slow else (2, 3, 7, 21, 64, 147):
@@ -123,6 +124,7 @@ def test_every_small_size(native_backend, dtype, method):
 
 @both_dtypes
 @pytest.mark.parametrize("boundary", [128, 192, 256, 384, 512, 1024])
+@pytest.mark.lengthy
 def test_sizes_around_the_blocks(native_backend, dtype, boundary):
     for n in (boundary - 1, boundary, boundary + 1):
         check_in_full_and_in_part(symmetric(n).astype(dtype))

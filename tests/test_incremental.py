@@ -52,6 +52,7 @@ def test_small_singular_values_survive(levels, size, order):
     assert_pca_contract(fed(X, size), X)
 
 
+@pytest.mark.lengthy
 def test_a_long_stream_does_not_pile_up_rounding(native_backend):
     X = with_singular_values(np.r_[np.logspace(0, -13, 30), np.zeros(10)], 100_000, 40) + 1e-3
     for size in (500, 2100, 7000):

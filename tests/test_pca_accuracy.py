@@ -129,6 +129,7 @@ def test_one_small_value_at_every_depth(dtype, shape):
 
 @both_dtypes
 @pytest.mark.parametrize("wide", [False, True])
+@pytest.mark.lengthy
 def test_copies_of_few_valued_columns_do_not_add_up_their_rounding(dtype, wide):
     rng = np.random.default_rng(0)
     base, other = rng.choice([0.1, 0.7], (2, 4000))
@@ -251,6 +252,7 @@ def test_signs_of_two_standardized_columns_survive_shuffling(dtype, scale):
         assert_array_equal(np.sign(first), np.sign(second))
 
 
+@pytest.mark.lengthy
 def test_very_wide_data_is_the_small_problem():
     X = np.random.default_rng(0).integers(0, 3, (20, 200_000), dtype=np.int8)
     checked_fit(X, 5)

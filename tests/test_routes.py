@@ -34,6 +34,7 @@ def problem(spectrum, shape, dtype):
 @pytest.mark.parametrize("spectrum", SPECTRA)
 @pytest.mark.parametrize("solver", ["arpack", "covariance_eigh"])
 @pytest.mark.parametrize("container", [np.asarray, scipy.sparse.csr_array], ids=["dense", "sparse"])
+@pytest.mark.lengthy
 def test_hard_spectra(container, solver, spectrum, shape, dtype):
     X, Z, truth = problem(spectrum, shape, dtype)
     for k in (1, 24):
@@ -78,6 +79,7 @@ def test_every_count_of_small_data(solver, shape):
 @pytest.mark.parametrize("solver", SOLVERS)
 @pytest.mark.parametrize("share", [0.05, 0.5, 0.9, 1 - 1e-9])
 @pytest.mark.parametrize("sparse", [False, True])
+@pytest.mark.lengthy
 def test_a_share_of_the_variance(solver, share, sparse):
     X, Z, truth = problem("decaying", "wide" if sparse else "tall", "float64")
     pca = sx.PCA(share, svd_solver=solver).fit(scipy.sparse.csr_array(X) if sparse else X)

@@ -345,6 +345,7 @@ def test_more_than_two_to_the_31_stored_entries():
 @pytest.mark.parametrize("dtype", ["uint8", "float16", ">f8"])
 @pytest.mark.parametrize("repeats", [(2500, 1), (1, 2500)], ids=["tall", "wide"])
 @pytest.mark.two_backends
+@pytest.mark.lengthy
 def test_the_input_is_never_copied_whole(backend, dtype, repeats):
     """Counts NumPy's allocations; bench/test_memory.py measures the whole process."""
     X = np.tile((gaussian(800, 16) ** 2).astype(dtype), repeats)[::-1]

@@ -113,6 +113,7 @@ def test_the_thread_count_changes_no_bit(x86_backend):
 @pytest.mark.two_backends
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.lengthy
 def test_a_fit_keeps_the_contract(backend, monkeypatch, kind, scale):
     X, tried, original = make(kind, 16_384), [], _gram_route._noisy_gram
     monkeypatch.setattr(_gram_route, "_noisy_gram", lambda x: tried.append(y := original(x)) or y)
@@ -123,6 +124,7 @@ def test_a_fit_keeps_the_contract(backend, monkeypatch, kind, scale):
 
 @pytest.mark.two_backends
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.lengthy
 def test_a_stream_keeps_the_contract(backend, kind):
     X = make(kind, 16_384)
     model = sx.IncrementalPCA().fit(np.split(X, 4))

@@ -110,6 +110,7 @@ def test_every_dtype(dtype, form):
 
 @pytest.mark.parametrize("form", ["csr", "csc"])
 @pytest.mark.parametrize("shape", [(6000, 150), (150, 6000)])
+@pytest.mark.lengthy
 def test_enough_entries_for_many_bands(form, shape):
     X = sparse_counts(*shape, 0.4).asformat(form)
     assert_like_dense(X, X.toarray(), k=20)
@@ -156,6 +157,7 @@ def test_one_hot_columns_have_null_directions_that_whitening_leaves_out():
 
 
 @pytest.mark.parametrize("form", ["csr", "csc", "dense", "wide", "operator"])
+@pytest.mark.lengthy
 def test_many_equal_rows_leave_null_directions_null(form):
     values = np.tile(gaussian(20), (100_000, 1))
     values[:2500] = 0

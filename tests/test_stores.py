@@ -142,6 +142,7 @@ def test_any_shape_spectrum_and_route(rows, features, share, decades, unit, solv
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.lengthy
 def test_wide_data_is_iterated_on_and_never_held(native_backend, dtype):
     X = (with_singular_values(np.logspace(0, -8, 8), 600, 6000) + 1e-3).astype(dtype)
     store = Sliced(X)
@@ -159,6 +160,7 @@ def test_a_few_long_rows_are_the_small_problem():
     assert (model.solver_, store.passes) == ("row_gram", 1)
 
 
+@pytest.mark.lengthy
 def test_float32_products_are_repeated_if_they_fall_short(native_backend):
     for values, passes in (np.linspace(2, 1, 450), 1), (np.logspace(0, -5, 450), 2):
         X = with_singular_values(values, 6000, 450).astype("float32")

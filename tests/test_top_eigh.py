@@ -38,6 +38,7 @@ def problem(spectrum, dtype, size=220, shift=0):
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 @pytest.mark.parametrize("spectrum", SPECTRA)
 @pytest.mark.parametrize("container", ["dense", "csr", "operator"])
+@pytest.mark.lengthy
 def test_hard_spectra(container, spectrum, dtype):
     A, truth = problem(spectrum, dtype, 700 if container == "dense" else 220)
     for k in (1, 24):
